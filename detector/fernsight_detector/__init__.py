@@ -1,0 +1,1 @@
+"""Images in, pupils out."""

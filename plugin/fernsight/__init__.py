@@ -1,0 +1,1 @@
+"""All that knows Pupil, ZeroMQ, vendors' files or the terminal."""

@@ -1,0 +1,3 @@
+from fernsight.cli import main
+
+main()
