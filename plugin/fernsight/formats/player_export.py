@@ -1,0 +1,83 @@
+"""Gaze from the tables that Pupil Player exports."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fernsight.formats.camera import DUMMY_CAMERA, find_camera
+from fernsight.formats.eye_merging import EyeMerger
+from fernsight.formats.gaze_tables import check_times
+from fernsight.formats.tables import LINE, Table
+from fernsight_biometrics import Gaze
+
+_POINT = ["gaze_point_3d_x", "gaze_point_3d_y", "gaze_point_3d_z"]
+_NORM_POS = ["norm_pos_x", "norm_pos_y"]
+_SAME_FRAME_S = 0.001  # allows for a spreadsheet's rounding
+_ROWS_AT_ONCE = 50_000
+
+
+def is_player_export(table: Table) -> bool:
+    return {"confidence", "base_data", *_NORM_POS} <= set(table.columns)
+
+
+def read_player_export(table: Table) -> Gaze:
+    """Gaze from `gaze_positions.csv`, with pupil sizes from the `pupil_positions.csv` beside it."""
+    time_name = "gaze_timestamp" if "gaze_timestamp" in table.columns else "timestamp"
+    optional = [name for name in (*_POINT, "rescued") if name in table.columns]
+    columns = table.read([time_name, "confidence", *_NORM_POS, *optional], texts=["base_data"])
+    t = columns[time_name]
+    check_times(table.path, t, columns[LINE])
+    blank = np.full(len(t), np.nan)
+    x, y, z = (columns.get(name, blank) for name in _POINT)
+    is_3d = bool(np.isfinite(z).mean() > 0.5)
+    if is_3d:
+        camera, z = DUMMY_CAMERA, np.nan_to_num(z)
+    else:
+        x, y, z = columns["norm_pos_x"], columns["norm_pos_y"], blank
+        if (found := find_camera(table.path)) is None:
+            raise ValueError(f"{table.path} has 2D gaze; put the recording's world.intrinsics beside it")
+        camera = found
+    frames = _eye_frames(columns.pop("base_data"))
+    pupil = _pupil_sizes(table.path, frames, "diameter_3d" if is_3d else "diameter")
+    rescued = columns.get("rescued", blank) > 0
+    readings = np.column_stack([t, columns["confidence"], x, y, z, *frames, pupil, rescued])
+    readings = readings[np.argsort(t, kind="stable")]
+    merger = EyeMerger()
+    starts = range(0, len(t), _ROWS_AT_ONCE)
+    return Gaze.join([merger.merge(readings[start : start + _ROWS_AT_ONCE], camera) for start in starts])
+
+
+def _eye_frames(base_data: np.ndarray) -> np.ndarray:
+    """(2, n) timestamps of each eye's frame, from cells such as `3.25-0 3.26-1`."""
+    frames = np.full((2, len(base_data)), np.nan)
+    for row, cell in enumerate(base_data):
+        for part in cell.split():
+            timestamp, _, eye = part.rpartition("-")
+            try:
+                frames[int(eye), row] = float(timestamp.replace(",", "."))
+            except (ValueError, IndexError):
+                raise ValueError(f"base_data has {cell!r:.60}, which Player did not write") from None
+    return frames
+
+
+def _pupil_sizes(gaze_path: Path, frames: np.ndarray, diameter: str) -> np.ndarray:
+    """The mean diameter of the eyes behind each gaze datum; NaN without a table of pupils."""
+    path = gaze_path.with_name(gaze_path.name.replace("gaze_positions", "pupil_positions"))
+    if path == gaze_path or not path.is_file():
+        return np.full(frames.shape[1], np.nan)
+    table = Table(path, ["(pupil_)?timestamp", "(eye_)?id", diameter])
+    names = ["pupil_timestamp", "eye_id"] if "eye_id" in table.columns else ["timestamp", "id"]
+    columns = table.read([*names, diameter], texts=["method"])
+    # Each frame has a 2D and a 3D row; 2D gaze was made from the first.
+    wanted = (
+        pd.Series(columns["method"]).str.contains("3d" if diameter == "diameter_3d" else "2d").to_numpy(bool)
+    )
+    sizes = np.full(frames.shape, np.nan)
+    for eye in (0, 1):
+        rows = wanted & (columns[names[1]] == eye) & np.isfinite(columns[names[0]])
+        known = pd.Series(columns[diameter][rows], columns[names[0]][rows]).groupby(level=0).first()
+        used = np.isfinite(frames[eye])
+        sizes[eye, used] = known.reindex(frames[eye, used], method="nearest", tolerance=_SAME_FRAME_S)
+    used = np.isfinite(frames)
+    return np.where(used, sizes, 0).sum(axis=0) / np.where(used.any(axis=0), used.sum(axis=0), np.nan)
