@@ -1,0 +1,164 @@
+"""The signal that everything here reads: where one person looked, over time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+SCENE_CLASSES = (
+    *("road", "sidewalk", "building", "wall", "fence", "pole", "traffic light", "traffic sign", "vegetation"),
+    *("terrain", "sky", "person", "rider", "car", "truck", "bus", "train", "motorcycle", "bicycle", "map"),
+)
+COLUMNS = ("t", "x", "y", "pupil", "rescued")
+_WIDEST_DEG = 360.0
+_LATEST_S = 1e11  # beyond this a float64 no longer resolves the samples
+
+
+@dataclass(frozen=True, eq=False)
+class Semantics:
+    """What was looked at.
+
+    t (n,): a time inside each labelled fixation, on the gaze's clock. label (n,): indices into SCENE_CLASSES.
+    shares (20,): each class's mean share of the scene's pixels.
+    """
+
+    t: np.ndarray
+    label: np.ndarray
+    shares: np.ndarray
+
+    def __post_init__(self) -> None:
+        for name, dtype in ("t", float), ("label", int), ("shares", float):
+            object.__setattr__(self, name, np.asarray(getattr(self, name), dtype))
+        classes = len(SCENE_CLASSES)
+        if self.t.ndim != 1 or self.t.shape != self.label.shape or self.shares.shape != (classes,):
+            raise ValueError(f"semantics need one label for each time, and {classes} shares")
+        if not (
+            np.isin(self.label, range(classes)).all() and ((self.shares >= 0) & (self.shares <= 1)).all()
+        ):
+            raise ValueError(f"semantics need labels from 0 to {classes - 1}, and shares from 0 to 1")
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Gaze:
+    """Samples in order of time. All arrays have the shape (n,), and n may be 0.
+
+    t: seconds. x, y: degrees, y up, NaN where lost. pupil: diameter in `pupil_unit`, NaN where unknown.
+    rescued: True where the sample came from the fallback detector.
+    kind: how the gaze was mapped, such as "2d" or "3d"; "" is unknown, and matches any kind.
+    Samples are sorted here, and those with a repeated time or with none are dropped.
+    """
+
+    t: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    pupil: np.ndarray
+    pupil_unit: str
+    rescued: np.ndarray
+    kind: str
+    semantics: Semantics | None
+
+    def __init__(
+        self,
+        t: ArrayLike,
+        x: ArrayLike,
+        y: ArrayLike,
+        pupil: ArrayLike | None = None,
+        pupil_unit: str = "mm",
+        rescued: ArrayLike | None = None,
+        kind: str = "",
+        semantics: Semantics | None = None,
+    ) -> None:
+        t, x, y = (np.array(values, float) for values in (t, x, y))
+        pupil = np.full(t.shape, np.nan) if pupil is None else np.asarray(pupil, float)
+        rescued = np.zeros(t.shape, bool) if rescued is None else np.array(rescued, bool)
+        for name, values in zip(COLUMNS, (t, x, y, pupil, rescued), strict=True):
+            if values.shape != (t.size,):
+                raise ValueError(
+                    f"{name} has the shape {values.shape}; give one value for each of {t.size} times"
+                )
+        if pupil_unit not in ("mm", "px"):
+            raise ValueError(f"pupil_unit is {pupil_unit!r}; use 'mm' or 'px'")
+        lost = ~((np.abs(x) <= _WIDEST_DEG) & (np.abs(y) <= _WIDEST_DEG))
+        x[lost] = y[lost] = np.nan
+        columns = [t, x, y, np.where((pupil > 0) & (pupil < np.inf), pupil, np.nan), rescued]
+        timed = np.abs(t) < _LATEST_S
+        if not (timed.all() and (t[1:] > t[:-1]).all()):
+            order = np.flatnonzero(timed)[np.unique(t[timed], return_index=True)[1]]
+            columns = [values[order] for values in columns]
+        vars(self).update(
+            zip(COLUMNS, columns, strict=True), pupil_unit=pupil_unit, kind=kind, semantics=semantics
+        )
+
+    @classmethod
+    def empty(cls) -> "Gaze":
+        return cls([], [], [])
+
+    @classmethod
+    def join(cls, pieces: Sequence["Gaze"]) -> "Gaze":
+        """One signal from pieces on one clock. Unit and kind are the last piece's; other units' pupils are
+        dropped.
+        """
+        labelled = [piece.semantics for piece in pieces if piece.semantics]
+        semantics = None
+        if labelled:
+            times, labels = (
+                np.concatenate([s.t for s in labelled]),
+                np.concatenate([s.label for s in labelled]),
+            )
+            semantics = Semantics(times, labels, labelled[-1].shares)
+        pieces = [piece for piece in pieces if len(piece)] or [cls.empty()]
+        unit = pieces[-1].pupil_unit
+        pieces = [p if p.pupil_unit == unit else replace(p, pupil=p.pupil * np.nan) for p in pieces]
+        columns = {name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in COLUMNS}
+        return cls(**columns, pupil_unit=unit, kind=pieces[-1].kind, semantics=semantics)
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first sample to the last."""
+        return float(self.t[-1] - self.t[0]) if len(self) else 0.0
+
+    @property
+    def tracking_ratio(self) -> float:
+        """The share of samples that are not lost."""
+        return float(np.isfinite(self.x).mean()) if len(self) else 0.0
+
+    @cached_property
+    def rate_hz(self) -> float:
+        """Samples a second, gaps aside; 0 without two samples. Two interleaved eyes make a median step
+        misleading.
+        """
+        steps = np.diff(self.t)
+        if not len(steps):
+            return 0.0
+        long_step = np.partition(steps, 3 * len(steps) // 4)[3 * len(steps) // 4]
+        return float(1 / steps[steps <= 2.5 * long_step].mean())
+
+    def between(self, start: float, stop: float) -> "Gaze":
+        """The samples with start <= t < stop."""
+        span = slice(*self.t.searchsorted((start, stop)))
+        semantics = self.semantics
+        if semantics:
+            inside = (semantics.t >= start) & (semantics.t < stop)
+            semantics = replace(semantics, t=semantics.t[inside], label=semantics.label[inside])
+        state: dict[str, Any] = {name: getattr(self, name)[span] for name in COLUMNS}
+        piece = object.__new__(Gaze)  # a slice needs no second check, and the live path takes many
+        vars(piece).update(state, pupil_unit=self.pupil_unit, kind=self.kind, semantics=semantics)
+        return piece
+
+    def shifted(self, seconds: float) -> "Gaze":
+        semantics = self.semantics and replace(self.semantics, t=self.semantics.t + seconds)
+        return replace(self, t=self.t + seconds, semantics=semantics)
+
+    def windows(self, seconds: float) -> Iterator["Gaze"]:
+        """Whole windows without overlap; a shorter rest is dropped, and so is a window without samples."""
+        if len(self) > 1:
+            whole = (self.duration + 1.5 / self.rate_hz) // seconds
+            numbers = np.unique((self.t - self.t[0]) // seconds)
+            for start in self.t[0] + seconds * numbers[numbers < whole]:
+                yield self.between(start, start + seconds)
