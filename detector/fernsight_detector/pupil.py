@@ -2,6 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+HIT_DISTANCE_PX = 5.0
+
 
 class Ellipse(NamedTuple):
     """An outline. The axes are full lengths; `angle` is the major axis in degrees from +x towards +y."""
@@ -25,3 +29,10 @@ class Pupil(NamedTuple):
     """The estimated outline, or None where nothing was found."""
     outline_support: float
     """The share of the outline, 0 to 1, that was seen as an edge. The rest is inferred."""
+
+
+class LabelledImage(NamedTuple):
+    """A uint8 image and its pupil: None for a closed eye; axes and angle NaN where only the centre is known."""
+
+    gray: np.ndarray
+    label: Ellipse | None

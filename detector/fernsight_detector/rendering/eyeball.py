@@ -1,0 +1,110 @@
+"""One eye as the light that reaches the camera: iris, pupil, lids, glints and what the cornea mirrors."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from fernsight_detector.pupil import Ellipse
+from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform, mix, ramp
+from fernsight_detector.rendering.lids import Lids, draw_lids
+
+_IRIS_TO_PIVOT = 1.7
+_LEAST_VISIBLE_SHARE = 0.15
+_FLATTEST_IRIS = 0.3
+
+
+class Pose(NamedTuple):
+    """Gaze in radians, the lids from 0 (closed) to 1, and the pupil's radius in iris radii."""
+
+    yaw: float
+    pitch: float
+    openness: float
+    pupil_radius: float
+
+
+def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse | None]:
+    """Radiance (skin is about 1) and the pupil, None if it is hidden. `person` seeds all that is not pose."""
+    rng, canvas = np.random.default_rng(person), Canvas(view)
+    gaze = np.array([pose.yaw, pose.pitch])
+    iris_centre = _IRIS_TO_PIVOT * np.sin(gaze)
+    lids = Lids(rng, iris_centre[1], pose.openness)
+    iris_centre[1] += 0.8 * lids.arch
+
+    tilt = gaze + np.array([rng.normal(0, 0.25), 0.7 * lids.arch])
+    direction = tilt / (np.hypot(*tilt) + 1e-9)
+    flattening = (1 - max(np.cos(np.hypot(*tilt)), _FLATTEST_IRIS)) * np.outer(direction, direction)
+    iris_axes = np.eye(2) - flattening
+    # The cornea refracts: the pupil looks rounder than the iris and shifted towards the gaze.
+    pupil_axes = pose.pupil_radius * (np.eye(2) - 0.88 * flattening + rng.normal(0, 0.025, (2, 2)))
+    pupil_centre = iris_centre + iris_axes @ (rng.normal(0, 0.04, 2) + rng.uniform(-0.1, 0.2) * tilt)
+
+    eyeball, cornea, iris_shade = _sclera_and_iris(canvas, rng, iris_centre, iris_axes, pose.pupil_radius)
+    x, y = canvas.reach(pupil_centre, pupil_axes)
+    softness = max(canvas.pixel, log_uniform(rng, 0.01, 0.07)) / pose.pupil_radius
+    pupil = ramp(1 - np.sqrt(x * x + y * y) + rng.uniform(0, 0.025) * canvas.noise(rng, 0.2), softness)
+    darkness = rng.uniform(0.03, 0.35) if rng.random() < 0.75 else rng.uniform(0.35, 0.72)
+    eyeball = mix(eyeball, iris_shade * darkness, pupil)
+    if rng.random() < 0.3:
+        eyeball += iris_shade * cornea * _surroundings(canvas, rng, iris_centre)
+
+    image, opening = draw_lids(canvas, rng, lids, eyeball)
+    image += _glints(canvas, rng, iris_centre - 0.45 * np.sin(tilt), lids, opening)
+
+    (major, minor), angle = _axes_and_angle(canvas.axes @ pupil_axes)
+    if (pupil * opening).sum() < _LEAST_VISIBLE_SHARE * np.pi * major * minor / 4:
+        return image, None
+    centre = canvas.to_pixels(pupil_centre)
+    return image, Ellipse(float(centre[0]), float(centre[1]), major, minor, angle)
+
+
+def _axes_and_angle(axes: np.ndarray) -> tuple[list[float], float]:
+    directions, radii, _ = np.linalg.svd(axes)
+    return (2 * radii).tolist(), float(np.degrees(np.arctan2(directions[1, 0], directions[0, 0])) % 180)
+
+
+def _sclera_and_iris(
+    canvas: Canvas, rng: Generator, centre: np.ndarray, axes: np.ndarray, pupil_radius: float
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The eyeball's reflectance, the coverage of the cornea, and the iris's mean reflectance."""
+    shade = log_uniform(rng, 0.18, 0.95) if rng.random() < 0.4 else rng.uniform(0.4, 0.9)
+    sclera = max(rng.uniform(0.45, 1.25), shade * 1.05) * np.exp(
+        rng.uniform(0.02, 0.1) * canvas.noise(rng, 0.6) - rng.uniform(0, 0.16) * np.minimum(canvas.x**2, 9)
+    )
+    radius, bearing = cv2.cartToPolar(*canvas.reach(centre, axes))
+    fibres = rng.standard_normal((rng.integers(3, 9), rng.integers(20, 90)), np.float32)
+    texture = cv2.remap(
+        fibres,
+        bearing * np.float32(fibres.shape[1] / (2 * np.pi)),
+        radius * len(fibres),
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_WRAP,
+    )
+    iris = shade * (1 + rng.uniform(0.01, 0.14) * texture + rng.uniform(0, 0.1) * canvas.noise(rng, 0.7))
+    collarette = pupil_radius + (1 - pupil_radius) * rng.uniform(0.15, 0.5)
+    iris *= 1 + rng.uniform(-0.22, 0.25) * ramp(collarette - radius, rng.uniform(0.1, 0.4))
+    iris *= 1 - rng.uniform(0, 0.45) * ramp(radius - 0.9, rng.uniform(0.15, 0.6))
+    cornea = ramp(1 - radius, max(canvas.pixel, rng.uniform(0.04, 0.25)))
+    return mix(sclera, iris, cornea), cornea, shade
+
+
+def _surroundings(canvas: Canvas, rng: Generator, centre: np.ndarray) -> np.ndarray:
+    """Windows, sky and trees, mirrored in the cornea."""
+    x, y = canvas.reach(centre + rng.normal(0, 0.4, 2), np.diag(rng.uniform(0.15, 0.9, 2)))
+    extent = ramp(1 - np.maximum(np.abs(x), np.abs(y)), rng.uniform(0.1, 0.8))
+    pattern = ramp(canvas.noise(rng, log_uniform(rng, 0.08, 0.6)) + rng.uniform(-0.5, 1), rng.uniform(0.3, 2))
+    return log_uniform(rng, 0.15, 1.8) * extent * pattern
+
+
+def _glints(canvas: Canvas, rng: Generator, apex: np.ndarray, lids: Lids, opening: np.ndarray) -> np.ndarray:
+    count = rng.choice([0, 1, 1, 1, 2, 2, 2, 3, 4, 6, 8])
+    bearings = rng.uniform(0, 2 * np.pi) + np.arange(count) * rng.uniform(0.5, 2 * np.pi / max(count, 1))
+    ring = rng.uniform(0.05 if count < 4 else 0.4, 0.8) * np.stack([np.cos(bearings), np.sin(bearings)], 1)
+    sizes = log_uniform(rng, 0.015, 0.12 if count < 4 else 0.05) * rng.uniform(0.7, 1.2, count)
+    glints = canvas.spots(apex + rng.normal(0, 0.2, 2) + ring, sizes) * opening
+    x = rng.uniform(-1, 1, rng.integers(0, 7)) * lids.half_width
+    tears = np.stack([x, lids.lower(x) + rng.normal(0, 0.06, len(x))], 1)
+    glints += rng.uniform(0, 0.2) * canvas.spots(tears, rng.uniform(0.005, 0.05, len(x)))
+    halo = blur(glints, rng.uniform(0.04, 0.15) / canvas.pixel)
+    return log_uniform(rng, 0.8, 10) * (glints + rng.uniform(0, 0.4) * halo)

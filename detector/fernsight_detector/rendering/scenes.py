@@ -1,0 +1,81 @@
+"""Seeded still images for training, and clips of a moving eye for demonstrations and tests."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from fernsight_detector.pupil import LabelledImage
+from fernsight_detector.rendering import camera
+from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform
+from fernsight_detector.rendering.eyeball import Pose, draw_eye
+
+_ASPECTS = (1, 1, 1, 4 / 3, 4 / 3, 4 / 3, 3 / 4, 1.6, 0.62)
+
+
+def render_eye(seed: int) -> LabelledImage:
+    """A random eye through a random camera. About one in five has no visible pupil."""
+    rng = np.random.default_rng([seed, 1])
+    view, pose = _random_view(rng), _random_pose(rng)
+    radiance, label = draw_eye(seed, view, pose)
+    canvas = Canvas(view)
+    if rng.random() < 0.15:
+        radiance = camera.obstruct(radiance, canvas, rng)
+    radiance = camera.light(radiance, canvas, rng)
+    for _ in range(rng.choice(3, p=[0.68, 0.24, 0.08])):
+        radiance = camera.reflect(radiance, canvas, rng, near=1.7 * np.sin([pose.yaw, pose.pitch]))
+    if rng.random() < 0.015:  # no eye at all
+        radiance, label = np.exp(rng.uniform(0, 0.6) * canvas.noise(rng, log_uniform(rng, 0.02, 3))), None
+    return LabelledImage(camera.expose(radiance, 2 * pose.pupil_radius * view.iris_radius, rng, rng), label)
+
+
+def _random_view(rng: Generator) -> View:
+    iris_share = log_uniform(rng, 0.12, 0.42) if rng.random() < 0.82 else log_uniform(rng, 0.05, 0.12)
+    side = np.clip(rng.uniform(22, 46) / iris_share, 96, 250)
+    aspect = np.sqrt(rng.choice(_ASPECTS))
+    width, height = round(side * aspect), round(side / aspect)
+    x, y = np.clip(rng.normal(0.5, 0.15, 2), 0.08, 0.92) * (width, height)
+    roll = rng.normal(0, 0.28) if rng.random() < 0.92 else rng.uniform(-np.pi / 2, np.pi / 2)
+    upside_down = np.pi * rng.integers(2)
+    return View(
+        width, height, x, y, float(iris_share * side), roll + upside_down, np.exp(rng.normal(0, 0.05))
+    )
+
+
+def _random_pose(rng: Generator) -> Pose:
+    openness = rng.choice(
+        [rng.uniform(0.85, 1.15), rng.uniform(0.3, 0.85), rng.uniform(0, 0.3), 0], p=[0.56, 0.31, 0.05, 0.08]
+    )
+    yaw, pitch = np.clip(rng.normal(0, (0.33, 0.22)), -0.85, 0.85)
+    return Pose(float(yaw), float(pitch), float(openness), log_uniform(rng, 0.17, 0.72))
+
+
+def render_clip(
+    seed: int,
+    frames: int,
+    size: tuple[int, int] = (192, 192),
+    rate_hz: float = 120.0,
+    reflections: range = range(0),
+) -> Iterator[LabelledImage]:
+    """An eye that fixates, makes saccades and blinks every 3 s. `size` is (width, height).
+
+    On the frames in `reflections`, bright streaks drift across the pupil and break its outline.
+    """
+    rng = np.random.default_rng([seed, 2])
+    view = View(*size, size[0] / 2, size[1] / 2, 0.2 * float(np.sqrt(size[0] * size[1])))
+    canvas = Canvas(view)
+    fixation_s, saccade_s, blink_every_s, blink_s = 0.45, 0.04, 3.0, 0.24
+    targets = rng.uniform(-1, 1, (int(frames / rate_hz / fixation_s) + 2, 2)) * (0.3, 0.15)
+    for frame in range(frames):
+        time = frame / rate_hz
+        fixation, since = divmod(time, fixation_s)
+        start, end = targets[int(fixation) : int(fixation) + 2]
+        yaw, pitch = start + (end - start) * np.clip((since - fixation_s) / saccade_s + 1, 0, 1)
+        from_blink = abs(time % blink_every_s - blink_every_s + blink_s) / (blink_s / 2)
+        openness = float(np.clip(2.5 * from_blink - 1.5, 0, 1))
+        radiance, label = draw_eye(seed, view, Pose(yaw, pitch, openness, float(0.36 + 0.03 * np.sin(time))))
+        if frame in reflections:
+            streaks = np.sin(17 * (canvas.x + 0.5 * canvas.y) + 6 * time) > 0.25
+            radiance += 0.3 * streaks * np.exp(-(canvas.x**2 + canvas.y**2) / 3)
+        image = 190 * blur(radiance.astype(np.float32), 0.7) + rng.normal(0, 1.5, canvas.shape)
+        yield LabelledImage(np.clip(image, 0, 255).astype(np.uint8), label)

@@ -1,0 +1,1 @@
+"""Recipes that turn labelled images into a model."""
