@@ -14,7 +14,7 @@ app = typer.Typer(
 )
 
 for found in pkgutil.iter_modules(__path__):
-    if found.name != "terminal":
+    if found.name not in ("options", "terminal"):
         command = importlib.import_module(f"{__name__}.{found.name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=found.name)
