@@ -21,9 +21,7 @@ class Installation(NamedTuple):
 
     def worker_environment(self) -> Dict[str, str]:
         """The host's environment, less what would make the worker load the host's libraries."""
-        environment = {
-            name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")
-        }
+        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
         if getattr(sys, "frozen", False):
             for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
                 environment.pop(name, None)

@@ -1,0 +1,170 @@
+"""Frames of an eye camera, from a video, a folder of images or a Pupil recording."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from PIL import Image
+
+IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff")
+VIDEO_SUFFIXES = (".avi", ".h264", ".mjpeg", ".mkv", ".mov", ".mp4", ".webm")
+MAX_PIXELS = 4096 * 4096
+
+# A recording that Capture could not finish cleanly may hold a last frame or two that have no timestamp.
+_MAX_UNTIMED_FRAMES = 2
+_LUMA_FIRST = re.compile(r"gray|nv12|nv21|yuvj?4\d\dp")
+
+
+class EyeFrame(NamedTuple):
+    number: int
+    """Counts from 0. A frame that cannot be decoded leaves a gap."""
+    timestamp: float
+    """Seconds: Pupil time where timestamps lie beside the video, else the video's own; NaN for an image."""
+    gray: np.ndarray
+    """uint8, height x width. Do not write to it."""
+
+
+@dataclass(frozen=True)
+class EyeVideo:
+    """A video file or, where `images` lists any, still images that need not follow one another."""
+
+    path: Path
+    name: str
+    frame_count: int | None
+    """As the file states it."""
+    eye_id: int | None = None
+    images: tuple[Path, ...] = ()
+
+    def frames(self) -> Iterator[EyeFrame]:
+        if self.images:
+            return (EyeFrame(number, np.nan, read_image(path)) for number, path in enumerate(self.images))
+        return _decode(self.path)
+
+
+def find_eye_videos(path: Path) -> list[EyeVideo]:
+    """What `path` holds: one video or image, a recording's eye videos, or a folder's images or videos."""
+    if not path.exists():
+        raise ValueError(f"there is no {path}")
+    if not path.is_dir():
+        is_image = path.suffix.lower() in IMAGE_SUFFIXES
+        return [EyeVideo(path, path.stem, 1, images=(path,)) if is_image else open_eye_video(path)]
+    videos, images = list_files(path, VIDEO_SUFFIXES), list_files(path, IMAGE_SUFFIXES)
+    if eyes := [video for video in videos if _eye_id(video) is not None]:
+        return [open_eye_video(video) for video in eyes]
+    if (path / "info.player.json").exists():
+        raise ValueError(f"the recording {path} has no eye video; turn on 'Record eye videos' in Capture")
+    if images:
+        return [EyeVideo(path, path.resolve().name, len(images), images=tuple(images))]
+    if videos:
+        return [open_eye_video(video) for video in videos]
+    raise ValueError(f"{path} holds no video and no images")
+
+
+def open_eye_video(path: Path) -> EyeVideo:
+    with _video_stream(path) as (_, stream):
+        return EyeVideo(path, path.stem, stream.frames or None, _eye_id(path))
+
+
+def list_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """In natural order, and without hidden files such as macOS leaves beside images."""
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
+    return sorted((path for path in paths if not path.name.startswith(".")), key=natural_order)
+
+
+def natural_order(path: Path) -> list[str | int]:
+    """A sort key that puts frame 2 before frame 10."""
+    parts = re.split(r"([0-9]+)", str(path).lower())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def read_image(path: Path) -> np.ndarray:
+    """As 8-bit gray. Deeper images keep the top 8 of the bits that they use: cameras fill only 10 or 12."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise ValueError(f"it is over the limit of {MAX_PIXELS} pixels")
+            if not image.mode.startswith(("I", "F")):
+                return np.asarray(image.convert("L"))
+            deep = np.asarray(image).clip(0)
+    except FileNotFoundError:
+        raise ValueError(f"there is no image {path}") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise ValueError(f"cannot read the image {path}: {error}") from error
+    if deep.dtype.kind == "f":
+        raise ValueError(f"cannot read the image {path}: its pixels are floats; save it with 8 or 16 bits")
+    return (deep >> max(int(deep.max()).bit_length() - 8, 0)).astype(np.uint8)
+
+
+def _eye_id(video: Path) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"eye([01])(_\d+)?", video.stem)) else None
+
+
+@contextmanager
+def _video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
+    try:
+        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+            if not container.streams.video or container.streams.video[0].codec_context is None:
+                raise ValueError(f"{path} holds no video")
+            stream = container.streams.video[0]
+            if stream.width * stream.height > MAX_PIXELS:
+                raise ValueError(f"the frames of {path} are over the limit of {MAX_PIXELS} pixels")
+            stream.codec_context.options = {"max_pixels": str(2 * MAX_PIXELS)}
+            stream.thread_count = 1
+            yield container, stream
+    except av.FFmpegError as error:
+        raise ValueError(f"cannot read {path} as a video: {error.strerror}") from error
+
+
+def _decode(path: Path) -> Iterator[EyeFrame]:
+    timestamps = _pupil_timestamps(path)
+    number, any_decoded = 0, False
+    with _video_stream(path) as (container, stream):
+        period, timestamp = 1 / float(stream.average_rate or 30), -np.inf
+        for packet in container.demux(stream):
+            try:
+                frames = stream.decode(packet)
+            except av.InvalidDataError:  # USB cameras do deliver the odd broken JPEG.
+                number += 1
+                continue
+            for frame in frames:
+                if timestamps is None:
+                    stated = frame.time
+                    is_usable = stated is not None and stated > timestamp and container.format.name != "avi"
+                    timestamp = stated if is_usable else max(number * period, timestamp + period / 2)
+                    yield EyeFrame(number, timestamp, _gray(frame))
+                elif number < len(timestamps):
+                    yield EyeFrame(number, float(timestamps[number]), _gray(frame))
+                elif number >= len(timestamps) + _MAX_UNTIMED_FRAMES:
+                    raise ValueError(f"{path} has more frames than the {len(timestamps)} timestamps beside it")
+                number, any_decoded = number + 1, True
+    if not any_decoded:
+        raise ValueError(f"{path} holds no frame that can be decoded")
+
+
+def _gray(frame: av.VideoFrame) -> np.ndarray:
+    """The luma plane as it is, which is what Pupil's detectors see, and costs no conversion."""
+    if not _LUMA_FIRST.fullmatch(frame.format.name):
+        return np.ascontiguousarray(frame.to_ndarray(format="gray"))
+    plane = frame.planes[0]
+    rows = np.ndarray((frame.height, frame.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+    return np.ascontiguousarray(rows)
+
+
+def _pupil_timestamps(video: Path) -> np.ndarray | None:
+    path = video.with_name(f"{video.stem}_timestamps.npy")
+    if not path.exists():
+        return None
+    try:
+        # Mapped, so that a forged header cannot ask for more memory than the file holds.
+        timestamps = np.lib.format.open_memmap(path, mode="r")
+        if timestamps.ndim != 1 or timestamps.dtype.kind not in "fiu" or not np.isfinite(timestamps).all():
+            raise ValueError("not a list of times")
+    except Exception as error:  # numpy parses the header as Python, and lets that parser's errors through
+        raise ValueError(f"{path} is damaged; without it, the video's own times are used") from error
+    return np.array(timestamps, float)

@@ -1,0 +1,110 @@
+"""The eye plugin's side of the conversation with the detector worker."""
+
+import time
+from typing import Any, Callable, Optional
+
+from .framing import Message
+from .supervisor import CLOSED, MISSING, Supervisor
+
+WORKER = "fernsight.workers.detector"
+
+# Live, an answer is awaited for most of one frame's time: any longer, and the camera's next frame is lost.
+_SHARE_OF_FRAME = 0.75
+_SHORTEST_WAIT_S, _LONGEST_WAIT_S = 0.004, 0.02
+_FORGIVEN_MISSES = 2
+_LONGEST_REST_FRAMES = 64
+_MAX_STARTS_FOR_A_FRAME = 2
+_POLL_S = 0.05
+
+
+class DetectorClient:
+    """`patient` is for post-hoc detection, where a frame may take any time but none may be skipped."""
+
+    def __init__(self, eye_id: int, patient: bool, start: Callable[..., Supervisor] = Supervisor) -> None:
+        self.settings: Message = {"rescuing": True, "model": "", "models": [], "problem": ""}
+        self.unanswered = 0
+        """Failed frames on which the worker had no say."""
+        self._patient = patient
+        self._chosen: Message = {"kind": "settings", "eye": eye_id}
+        self._unsent_choice = False
+        self._number = 0
+        self._overdue_at_start: Optional[int] = None
+        self._misses = self._resting = 0
+        self._given_up = False
+        self._last_timestamp = 0.0
+        self.supervisor = start(WORKER, greeting=self._chosen)
+
+    def choose(self, **changes: Any) -> None:
+        """Changes settings at once, and has the worker store them as soon as it can."""
+        self.settings.update(changes)
+        self._chosen = self.supervisor.greeting = {**self._chosen, **changes}
+        self._unsent_choice = True
+
+    def refresh(self) -> None:
+        """Has the worker look again at the settings and at which models there are."""
+        self._unsent_choice = True
+
+    def keep_up(self) -> None:
+        """Once a frame: passes on choices, and takes in what the worker said while nobody waited."""
+        if self._unsent_choice and self.supervisor.send(self._chosen):
+            self._unsent_choice = False
+        for message in iter(self.supervisor.receive, None):
+            self._take(message)
+
+    def ask(self, request: Message) -> Optional[Message]:
+        self._number += 1
+        request["number"] = self._number
+        reply = self._ask_patiently(request) if self._patient else self._ask_in_time(request)
+        if reply is None:
+            self.unanswered += 1
+            return None
+        return reply["answer"]
+
+    def _ask_in_time(self, request: Message) -> Optional[Message]:
+        frame_s, self._last_timestamp = request["timestamp"] - self._last_timestamp, request["timestamp"]
+        if self._resting > 0:
+            self._resting -= 1
+            return None
+        if self._overdue_at_start == self.supervisor.starts or not self.supervisor.send(request):
+            return None
+        reply = self._await(min(max(_SHORTEST_WAIT_S, _SHARE_OF_FRAME * frame_s), _LONGEST_WAIT_S))
+        if reply is None:
+            # Nothing more is sent until it answers, and one that is always late is asked less and less.
+            self._overdue_at_start = self.supervisor.starts
+            self._misses += 1
+            if self._misses > _FORGIVEN_MISSES:
+                self._resting = min(2 ** min(self._misses - _FORGIVEN_MISSES, 10), _LONGEST_REST_FRAMES)
+        else:
+            self._misses = 0
+        return reply
+
+    def _ask_patiently(self, request: Message) -> Optional[Message]:
+        supervisor = self.supervisor
+        if self._given_up and not supervisor.ready:
+            return None
+        last_start, sent_to = supervisor.starts + _MAX_STARTS_FOR_A_FRAME, None
+        while supervisor.state not in (MISSING, CLOSED) and supervisor.starts <= last_start:
+            start = supervisor.starts
+            if sent_to != start and supervisor.send(request):
+                sent_to = start
+            reply = self._await(_POLL_S)
+            if reply is not None:
+                self._given_up = False
+                return reply
+        self._given_up = True
+        return None
+
+    def _await(self, timeout_s: float) -> Optional[Message]:
+        deadline = time.perf_counter() + timeout_s
+        while True:
+            message = self.supervisor.receive(deadline - time.perf_counter())
+            if message is None or message.get("number") == self._number:
+                return message
+            self._take(message)
+
+    def _take(self, message: Message) -> None:
+        if message["kind"] != "settings":
+            self._overdue_at_start = None  # A late answer, for a frame that is long gone.
+        elif message["after"] == self._chosen:
+            self.settings = message
+            self._chosen = self.supervisor.greeting = {"kind": "settings", "eye": self._chosen["eye"]}
