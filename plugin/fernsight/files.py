@@ -32,6 +32,14 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def refuse_to_replace(path: Path, mark: str) -> None:
+    """Lets a command write its output again, known by `mark` near its start, but never over another file."""
+    if path.exists():
+        with path.open("rb") as file:
+            if mark.encode() not in file.read(1024):
+                raise FileExistsError(f"{path} exists, and is not an earlier output; choose another name")
+
+
 def write_private(path: Path, content: bytes) -> None:
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     with replacing(path, private=True) as temporary:

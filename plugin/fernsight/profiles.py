@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from fernsight_biometrics.profile import MAX_BYTES
 
 from fernsight.files import home_lock, read_limited, write_private
 from fernsight.paths import home
 from fernsight.settings import change_settings, load_settings, settings_path
 from fernsight_biometrics import Gaze, Profile, Verifier, enroll
+from fernsight_biometrics.profile import MAX_BYTES
 
 MAX_NAME_CHARACTERS = 200
 MAX_HEADER_BYTES = 4096
 MAX_FILE_BYTES = MAX_HEADER_BYTES + MAX_BYTES
+_OVERRIDES = ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")  # of the direction of writing
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -27,6 +28,15 @@ class Entry(msgspec.Struct, frozen=True):
     id: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
     name: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_CHARACTERS)]
     created: Annotated[float, msgspec.Meta(ge=0, lt=1e10)]
+
+
+def printable(name: str) -> str:
+    """The name with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(ascii(letter)[1:-1] if _is_control(letter) else letter for letter in name)
+
+
+def _is_control(letter: str) -> bool:
+    return unicodedata.category(letter) in ("Cc", "Zl", "Zp") or unicodedata.bidirectional(letter) in _OVERRIDES
 
 
 def _comparable(name: str) -> str:
@@ -76,9 +86,7 @@ class ProfileStore:
     def find(self, who: str) -> Entry:
         entry = self._entry(who)
         if entry is None:
-            names = (
-                ", ".join(repr(entry.name) for entry in self.entries()) or "nobody; see `fernsight enroll`"
-            )
+            names = ", ".join(repr(entry.name) for entry in self.entries()) or "nobody; see `fernsight enroll`"
             raise ValueError(f"there is no profile {who!r} (enrolled: {names})")
         return entry
 
@@ -128,9 +136,7 @@ class ProfileStore:
         """The name as it would be stored, or a ValueError if it cannot be a new profile's."""
         name = _checked_name(name)
         if self._entry(name) is not None:
-            raise ValueError(
-                f"{name!r} is enrolled already; add a wearing to that profile, or use another name"
-            )
+            raise ValueError(f"{name!r} is enrolled already; add a wearing to that profile, or use another name")
         return name
 
     def delete(self, who: str) -> None:
@@ -174,15 +180,11 @@ class ProfileStore:
 
     def _entry(self, who: str) -> Entry | None:
         wanted = _comparable(who)
-        return next(
-            (entry for entry in self.entries() if wanted in (entry.id, _comparable(entry.name))), None
-        )
+        return next((entry for entry in self.entries() if wanted in (entry.id, _comparable(entry.name))), None)
 
     def _path(self, who: str) -> Path:
         """Finds by id even a file whose header is damaged."""
-        return next((path for path in self._files() if path.stem == who), None) or self._file(
-            self.find(who).id
-        )
+        return next((path for path in self._files() if path.stem == who), None) or self._file(self.find(who).id)
 
     def _load(self, path: Path) -> Profile:
         try:

@@ -14,8 +14,10 @@ MAX_SETTINGS_BYTES = 100_000
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     expected: str | None = None  # a profile's id
     identify: bool = False  # say who of the enrolled is wearing it, and not whether it is the expected one
-    scene: str | None = None  # the model that labels fixations live; None is off
-    scene_map: str | None = None  # the image that those fixations count as `map`
+    method: Literal["fernsight", "paper"] = "fernsight"
+    scene: bool = False  # label what is looked at
+    scene_model: str | None = None  # a name on Hugging Face, or a folder; None is the default model
+    scene_map: str | None = None  # the path of an image that counts as `map`
     version: Literal[1] = 1
 
 

@@ -19,7 +19,7 @@ def direction_degrees(right: ArrayLike, down: ArrayLike, forward: ArrayLike) -> 
 
 
 class Camera:
-    """OpenCV's radial or fisheye lens, without the tangential terms, which are worth a few tenths of a degree.
+    """OpenCV's radial or fisheye lens, without the tangential terms (a few tenths of a degree).
 
     The lens is inverted through a table. OpenCV's iteration returns nonsense towards the corners of Pupil's
     wide-angle lens, where the fitted polynomial folds back; here those places are NaN.

@@ -5,7 +5,7 @@ from math import hypot, nan
 import numpy as np
 
 from fernsight.formats.camera import Camera, direction_degrees
-from fernsight_biometrics import Gaze
+from fernsight_biometrics.gaze import Gaze
 
 MIN_CONFIDENCE = 0.6  # Pupil's own threshold for fixations and binocular mapping
 PUPIL_RANGE_MM = (1.0, 10.0)  # outside it, pye3d's eye model is wrong
@@ -16,7 +16,6 @@ MAX_EYE_OFFSET_DEG = 5.0
 
 # Sources, as a bit for each eye.
 _BOTH_EYES = 3
-_NO_OFFSET = (0.0, 0.0, 0.0)
 
 
 class EyeMerger:
@@ -33,8 +32,9 @@ class EyeMerger:
         self._source = 0
         self._usable = False
         self._frames = (nan, nan)
-        self._last = _NO_OFFSET
-        self._offsets = [_NO_OFFSET] * 4
+        self._last = (nan, nan, nan)
+        self._offsets = [(0.0, 0.0)] * 4
+        self._pupil_scales = [1.0] * 4
 
     def merge(self, readings: np.ndarray, camera: Camera) -> Gaze:
         """`readings`: rows of `Reading` in order of time, all of them 2D or all of them 3D."""
@@ -43,7 +43,7 @@ class EyeMerger:
         with np.errstate(all="ignore"):
             if is_2d:
                 x, y = camera.degrees(right, down)
-                pupil = np.where(pupil < 1e4, pupil, nan)
+                pupil = np.where((pupil > 0) & (pupil < 1e4), pupil, nan)
             else:
                 x, y = direction_degrees(np.where(forward != 0, right, nan), down, forward)
                 pupil = np.where((pupil >= PUPIL_RANGE_MM[0]) & (pupil <= PUPIL_RANGE_MM[1]), pupil, nan)
@@ -85,17 +85,15 @@ class EyeMerger:
             return t, nan, nan, nan, 0.0
         if hand_over and source != _BOTH_EYES:
             self._continue_from_last(source, x, y, pupil)
-        offset_x, offset_y, offset_pupil = self._offsets[source]
-        self._last = (x + offset_x, y + offset_y, pupil + offset_pupil)
+        offset_x, offset_y = self._offsets[source]
+        self._last = (x + offset_x, y + offset_y, pupil * self._pupil_scales[source])
         if hand_over:  # no speed may be measured across two sources
             return t, nan, nan, nan, 0.0
         return t, *self._last, rescued
 
     def _continue_from_last(self, source: int, x: float, y: float, pupil: float) -> None:
-        offset_x, offset_y, offset_pupil = self._last[0] - x, self._last[1] - y, self._last[2] - pupil
-        if hypot(offset_x, offset_y) < MAX_EYE_OFFSET_DEG:
-            self._offsets[source] = (
-                offset_x,
-                offset_y,
-                offset_pupil if abs(offset_pupil) < pupil / 2 else 0.0,
-            )
+        last_x, last_y, last_pupil = self._last
+        if hypot(last_x - x, last_y - y) < MAX_EYE_OFFSET_DEG:
+            self._offsets[source] = (last_x - x, last_y - y)
+        if 0.5 < last_pupil / pupil < 2:
+            self._pupil_scales[source] = last_pupil / pupil

@@ -9,7 +9,7 @@ import numpy as np
 from fernsight.formats.camera import DUMMY_CAMERA, Camera
 from fernsight.formats.eye_merging import EyeMerger
 from fernsight.formats.messages import Reading, read_gaze_message
-from fernsight_biometrics import Gaze
+from fernsight_biometrics.gaze import Gaze
 
 # Pupil keeps up to ten frames of one eye waiting for the other, so messages arrive some twenty places late.
 HELD_MESSAGES = 48

@@ -9,7 +9,7 @@ from fernsight.formats.camera import find_camera
 from fernsight.formats.eye_merging import MIN_CONFIDENCE
 from fernsight.formats.tables import LINE, Table
 from fernsight.formats.units import Units
-from fernsight_biometrics import Gaze
+from fernsight_biometrics.gaze import Gaze
 
 RATE_RANGE_HZ = (10, 2500)
 MAX_DISORDER_S = 0.5
@@ -69,7 +69,7 @@ def read_plain_table(table: Table, units: Units) -> Gaze:
 
 
 def check_times(path: Path, t: np.ndarray, lines: np.ndarray) -> None:
-    """Refuses times, in seconds, that are missing, that a spreadsheet rounded, or that are in another unit."""
+    """Refuses times, in seconds, that are missing, rounded by a spreadsheet, or in another unit."""
     if len(t) < 2:
         raise ValueError(f"{path} has no gaze under its header")
     missing = ~(np.abs(t) < 1e11)
@@ -119,9 +119,7 @@ def _header_unit(name: str, pattern: str) -> str | None:
     return next((unit for unit, spellings in _SPELLINGS.items() if re.fullmatch(spellings, spelled)), None)
 
 
-def _unit(
-    table: Table, name: str, pattern: str, stated: str | None, known: tuple[str, ...], option: str
-) -> str:
+def _unit(table: Table, name: str, pattern: str, stated: str | None, known: tuple[str, ...], option: str) -> str:
     unit = _header_unit(name, pattern) or stated
     if unit is None or unit not in known:
         raise ValueError(

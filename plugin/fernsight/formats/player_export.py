@@ -9,7 +9,7 @@ from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.eye_merging import EyeMerger
 from fernsight.formats.gaze_tables import check_times
 from fernsight.formats.tables import LINE, Table
-from fernsight_biometrics import Gaze
+from fernsight_biometrics.gaze import Gaze
 
 _POINT = ["gaze_point_3d_x", "gaze_point_3d_y", "gaze_point_3d_z"]
 _NORM_POS = ["norm_pos_x", "norm_pos_y"]
@@ -70,9 +70,7 @@ def _pupil_sizes(gaze_path: Path, frames: np.ndarray, diameter: str) -> np.ndarr
     names = ["pupil_timestamp", "eye_id"] if "eye_id" in table.columns else ["timestamp", "id"]
     columns = table.read([*names, diameter], texts=["method"])
     # Each frame has a 2D and a 3D row; 2D gaze was made from the first.
-    wanted = (
-        pd.Series(columns["method"]).str.contains("3d" if diameter == "diameter_3d" else "2d").to_numpy(bool)
-    )
+    wanted = pd.Series(columns["method"]).str.contains("3d" if diameter == "diameter_3d" else "2d").to_numpy(bool)
     sizes = np.full(frames.shape, np.nan)
     for eye in (0, 1):
         rows = wanted & (columns[names[1]] == eye) & np.isfinite(columns[names[0]])

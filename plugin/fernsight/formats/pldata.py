@@ -16,7 +16,7 @@ _PAIR = b"\x92"
 
 
 def read_pldata(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each record's topic and payload, in the file's order. A last record that a crash cut off is left out."""
+    """Each record's topic and payload, in the file's order. One that a crash cut off is left out."""
     with path.open("rb") as file:
         if file.peek(1)[:1] not in (_PAIR, b""):
             raise ValueError(f"{path} is not a pldata file")
@@ -62,7 +62,7 @@ def unpack_datum(payload: bytes, nesting: int = 0) -> dict[str, Any]:
 
 
 def write_pldata(path: Path, data: Iterable[dict[str, Any]]) -> None:
-    """Writes data that have `topic` and `timestamp`, and the timestamps file that Player wants beside them."""
+    """Writes data that have `topic` and `timestamp`, and the timestamps file that Player wants."""
     timestamps = []
     with replacing(path) as temporary, temporary.open("wb") as file:
         for datum in data:

@@ -13,7 +13,7 @@ from fernsight.formats.gaze_stream import GazeStream
 from fernsight.formats.messages import MALFORMED
 from fernsight.formats.pldata import read_pldata
 from fernsight.formats.units import Units
-from fernsight_biometrics import Gaze
+from fernsight_biometrics.gaze import Gaze
 
 # Fernsight's own export comes first, because it marks what was rescued.
 TABLE_NAMES = ("fernsight_gaze_positions.csv", "gaze_positions.csv", "gaze.csv")

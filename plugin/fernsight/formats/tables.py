@@ -62,9 +62,7 @@ class Table:
                 warnings.simplefilter("error", pd.errors.ParserWarning)
                 rows = self._rows(names, texts)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-            raise ValueError(
-                f"{self.path} has a row that does not fit its header: {error}".strip()
-            ) from error
+            raise ValueError(f"{self.path} has a row that does not fit its header: {error}".strip()) from error
         columns = self._numbers(rows[list(numbers)])
         columns |= {name: rows[name].fillna("").str.strip().to_numpy(object) for name in texts}
         return columns | {LINE: rows.index.to_numpy()}
@@ -118,9 +116,7 @@ class Table:
             wrong = values.isna() & ~cells.isin(_BLANKS)
             if wrong.any():
                 line = wrong.idxmax()
-                raise ValueError(
-                    f"{self.path}, line {line}: {name} is {rows[name][line]!r:.40}, not a number"
-                )
+                raise ValueError(f"{self.path}, line {line}: {name} is {rows[name][line]!r:.40}, not a number")
             numbers[name] = values.to_numpy(float)
         return numbers
 

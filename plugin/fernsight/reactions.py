@@ -1,0 +1,48 @@
+"""Running a user's command when the identity state becomes one that they chose."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from fernsight.signing import Event
+
+STATES = ("verified", "uncertain", "rejected", "absent", "silent")
+
+logger = logging.getLogger(__name__)
+
+
+class Reaction:
+    """Starts the command on each change into a chosen state, with no shell, and does not wait for it."""
+
+    def __init__(self, states: Sequence[str], command: Sequence[str]) -> None:
+        if not states or not command:
+            raise ValueError("give the states and the command together: --on absent,rejected -- COMMAND")
+        if unknown := set(states) - set(STATES):
+            raise ValueError(f"{min(unknown)!r} is not one of the states {', '.join(STATES)}")
+        # Found out now, and not at the moment when the screen should lock.
+        if shutil.which(command[0]) is None:
+            raise ValueError(f"there is no program {command[0]!r}; give it and its arguments as separate words")
+        self._states, self._command = states, command
+        self._last: tuple[str, str | None] | None = None
+        self._running: list[subprocess.Popen[bytes]] = []
+
+    def react(self, event: Event) -> None:
+        for process in [process for process in self._running if process.poll() is not None]:
+            self._running.remove(process)
+            if process.returncode:
+                logger.warning("%s ended with status %d.", self._command[0], process.returncode)
+        changed, self._last = (event.state, event.user) != self._last, (event.state, event.user)
+        if changed and event.state in self._states:
+            self._start(event)
+
+    def _start(self, event: Event) -> None:
+        told = {"FERNSIGHT_STATE": event.state, "FERNSIGHT_REASON": event.reason, "FERNSIGHT_USER": event.user or ""}
+        try:
+            # Its output goes to standard error, as standard output is for JSON lines only.
+            self._running.append(subprocess.Popen(self._command, env=os.environ | told, stdout=sys.__stderr__))
+        except OSError as error:
+            logger.warning("Could not start %s: %s. Trying again at the next event.", self._command[0], error)
+            self._last = None
