@@ -1,0 +1,1 @@
+"""What the identity worker does with a running Pupil: listening, judging, enrolling."""

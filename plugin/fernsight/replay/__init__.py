@@ -1,0 +1,1 @@
+"""A stand-in for Pupil on loopback, which serves a recording or a simulation."""

@@ -1,0 +1,92 @@
+"""Both halves of Fernsight on simulated data, through the real workers and sockets."""
+
+import math
+import threading
+from contextlib import closing
+from functools import partial
+
+from fernsight.installation import this_installation
+from fernsight.pupils.stock import stock_detector, stock_is_installed
+from fernsight.replay.host import ReplayHost
+from fernsight.replay.simulation import WEARING_S, enrol_simulated_lab, simulate_takeover, temporary_home
+from fernsight.replay.sources import gaze_messages
+from fernsight.shims.detector_client import DetectorClient
+from fernsight.shims.fallback import FAILED_CONFIDENCE, STOCK_METHOD, Datum, Fallback
+from fernsight.shims.supervisor import Supervisor
+from fernsight.subscriber import subscribe
+from fernsight_detector.pupil import Ellipse
+from fernsight_detector.rendering import render_clip
+
+FRAMES, REFLECTIONS, RATE_HZ = 360, range(120, 240), 120.0
+HIT_PX = 5.0
+SPEED = 5.0
+PRINT_EVERY_S = 10.0
+
+
+def run_demo() -> None:
+    with temporary_home():
+        show_fallback()
+        show_identity()
+
+
+def show_fallback() -> None:
+    print(f"1. A rendered eye, with strong reflections on frames {REFLECTIONS[0]} to {REFLECTIONS[-1]}.")
+    stock = stock_detector() if stock_is_installed() else None
+    if stock is None:
+        print("   Pupil's detector (pupil-detectors) is not installed here, so the fallback gets every frame.")
+    print("   A first run compiles the kernels, which can take a minute.", flush=True)
+    client = DetectorClient(0, patient=True, start=partial(Supervisor, locate=this_installation))
+    fallback = Fallback(client.ask)
+    tallies: dict[str, list[tuple[bool, bool]]] = {}
+    with closing(client.supervisor):
+        for index, (gray, label) in enumerate(render_clip(0, FRAMES, rate_hz=RATE_HZ, reflections=REFLECTIONS)):
+            failed = {"method": STOCK_METHOD, "timestamp": index / RATE_HZ, "confidence": 0.0}
+            datum = stock(gray, index / RATE_HZ) if stock else failed
+            alone = _usable(datum, label)
+            fallback.rescue(datum, gray)
+            kind = "eye closed" if label is None else "reflections" if index in REFLECTIONS else "clear"
+            tallies.setdefault(kind, []).append((alone, _usable(datum, label)))
+        if client.unanswered:
+            raise OSError(f"the detector worker failed: {client.supervisor.problem}")
+    print(f"\n   {'':12}{'frames':>7}{'Pupil alone':>13}{'with Fernsight':>16}")
+    for kind, rows in tallies.items():
+        alone_share, helped_share = (sum(column) / len(rows) for column in zip(*rows, strict=True))
+        print(f"   {kind:12}{len(rows):7}{f'{alone_share:.0%}' if stock else '-':>13}{helped_share:16.0%}")
+    print(f"   Right means a confident pupil within {HIT_PX:.0f} px or, on a closed eye, none.\n")
+
+
+def _usable(datum: Datum, label: Ellipse | None) -> bool:
+    confident = datum["confidence"] > FAILED_CONFIDENCE
+    if label is None:
+        return not confident
+    return confident and math.dist(datum["ellipse"]["center"], (label.x, label.y)) <= HIT_PX
+
+
+def show_identity() -> None:
+    print("2. A simulated owner and four colleagues are enrolled. The owner wears the headset, and at")
+    print(f"   {WEARING_S} s a stranger takes over. What a subscriber gets, at {SPEED:.0f} times real time:\n")
+    enrol_simulated_lab()
+    gaze, ended = simulate_takeover(), threading.Event()
+    with closing(ReplayHost()) as host:
+        host.wait_for_worker()
+        threading.Thread(target=_print_events, args=(host.bus.port, float(gaze.t[-1]), ended), daemon=True).start()
+        host.play(gaze_messages(gaze), SPEED)
+        print("   The gaze ends: the headset is off.", flush=True)
+        host.idle_until(ended.is_set)
+    print("\nNext: `python install.py` puts both plugins into Pupil.")
+
+
+def _print_events(port: int, last_gaze: float, ended: threading.Event) -> None:
+    shown, shown_at = ("", ""), -math.inf
+    try:
+        with closing(subscribe(f"127.0.0.1:{port}", silence=10.0)) as events:
+            for event in events:
+                time = event.timestamp or 0.0
+                if (event.state, event.reason) != shown or time - shown_at >= PRINT_EVERY_S:
+                    shown, shown_at = (event.state, event.reason), time
+                    line = f"   {time:5.1f} s  identity.{event.state:10} trust {event.trust:.2f}  {event.reason}"
+                    print(line, flush=True)
+                if event.state == "silent" or (event.state == "absent" and time >= last_gaze - 1):
+                    return
+    finally:
+        ended.set()
