@@ -67,7 +67,7 @@ def find_eye_videos(path: Path) -> list[EyeVideo]:
 
 
 def open_eye_video(path: Path) -> EyeVideo:
-    with _video_stream(path) as (_, stream):
+    with video_stream(path) as (_, stream):
         return EyeVideo(path, path.stem, stream.frames or None, _eye_id(path))
 
 
@@ -106,7 +106,7 @@ def _eye_id(video: Path) -> int | None:
 
 
 @contextmanager
-def _video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
+def video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
     try:
         with av.open(str(path.absolute()), metadata_errors="ignore") as container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
@@ -122,9 +122,9 @@ def _video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.
 
 
 def _decode(path: Path) -> Iterator[EyeFrame]:
-    timestamps = _pupil_timestamps(path)
+    timestamps = pupil_timestamps(path)
     number, any_decoded = 0, False
-    with _video_stream(path) as (container, stream):
+    with video_stream(path) as (container, stream):
         period, timestamp = 1 / float(stream.average_rate or 30), -np.inf
         for packet in container.demux(stream):
             try:
@@ -156,7 +156,7 @@ def _gray(frame: av.VideoFrame) -> np.ndarray:
     return np.ascontiguousarray(rows)
 
 
-def _pupil_timestamps(video: Path) -> np.ndarray | None:
+def pupil_timestamps(video: Path) -> np.ndarray | None:
     path = video.with_name(f"{video.stem}_timestamps.npy")
     if not path.exists():
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from fernsight.formats.eye_video import VIDEO_SUFFIXES, _pupil_timestamps, _video_stream, list_files
+from fernsight.formats.eye_video import VIDEO_SUFFIXES, pupil_timestamps, video_stream, list_files
 
 MAX_FRAME_DISTANCE_S = 0.2
 
@@ -43,7 +43,7 @@ class WorldVideo:
     def frames(self, numbers: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
         """Each of those frames in order, as BGR. One that cannot be decoded is left out."""
         for path, stamps, first in zip(self.paths, self._stamps, self._firsts, strict=False):
-            with _video_stream(path) as (container, stream):
+            with video_stream(path) as (container, stream):
                 for number in sorted(number for number in numbers if first <= number < first + len(stamps)):
                     frame = _seek(container, stream, stamps[number - first])
                     if frame is not None:
@@ -51,7 +51,7 @@ class WorldVideo:
 
 
 def _timestamps(video: Path, cloud_times: Path) -> np.ndarray:
-    if (timestamps := _pupil_timestamps(video)) is not None:
+    if (timestamps := pupil_timestamps(video)) is not None:
         return timestamps
     if not cloud_times.exists():
         raise ValueError(f"{video} needs {video.stem}_timestamps.npy beside it")
@@ -61,7 +61,7 @@ def _timestamps(video: Path, cloud_times: Path) -> np.ndarray:
 
 
 def _presentation_stamps(video: Path) -> list[int]:
-    with _video_stream(video) as (container, stream):
+    with video_stream(video) as (container, stream):
         return sorted(packet.pts for packet in container.demux(stream) if packet.pts is not None)
 
 

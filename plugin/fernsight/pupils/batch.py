@@ -11,7 +11,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from fernsight.files import replacing
+from fernsight.files import refuse_to_replace, replacing
 from fernsight.formats.eye_video import EyeVideo, find_eye_videos
 from fernsight.pupils.annotation import is_annotated_video
 from fernsight.pupils.detection import COLUMNS, Job, Summary, write_detections
@@ -130,10 +130,7 @@ def _distinct_names(videos: list[EyeVideo]) -> list[str]:
 
 def _refuse_to_overwrite(job: Job) -> None:
     """Only earlier results are replaced: a slip of the tab key must not cost labels or a recording."""
-    if job.table.exists():
-        with job.table.open("rb") as table:
-            if not table.readline(1000).startswith(",".join(COLUMNS).encode()) and job.table.stat().st_size:
-                raise ValueError(f"{job.table} exists and is not a table of detections; choose another name")
+    refuse_to_replace(job.table, ",".join(COLUMNS))
     video = job.annotated
     if video and video.exists() and (video.samefile(job.video.path) or not is_annotated_video(video)):
         raise ValueError(f"{video} exists and is not an earlier result; choose another name")

@@ -63,6 +63,7 @@ class Fallback:
                 request["healthy"] = {
                     "pixels": pixels,
                     "timestamp": float(healthy["timestamp"]),
+                    "confidence": float(healthy["confidence"]),
                     "outline": outline_of(healthy),
                 }
         answer = self._ask(request)
