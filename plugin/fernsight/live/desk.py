@@ -20,7 +20,7 @@ class Desk:
         self._stamp: Any = None
         self._entries: list[Entry] = []
         self._enrolment: Enrolment | None = None
-        self._notice = ""
+        self._notice = self._problem = ""
 
     def status(self) -> Message:
         """All that the menu shows of profiles."""
@@ -35,7 +35,7 @@ class Desk:
             "expected": self.settings.expected,
             "identify": self.settings.identify,
             "enrolment": enrolment,
-            "notice": self._notice,
+            "notice": f"{self._notice} {self._problem}".strip(),
         }
 
     def obey(self, command: Message, now: float) -> None:
@@ -67,14 +67,17 @@ class Desk:
         if enrolment and enrolment.recording:
             for gaze in parts:
                 enrolment.add(gaze)
-            if enrolment.usable_s >= TARGET_S or enrolment.overdue(now):
+            if enrolment.overdue(now):  # By now the headset may have changed hands.
+                enrolment.recording = False
+                self._notice = "Recording has stopped: it took too long. Save it only if one person wore the headset."
+            elif enrolment.usable_s >= TARGET_S:
                 enrolment.recording = False
                 self._finish()
 
     def follow_store(self) -> None:
         if self._enrolment or (stamp := self._store.stamp()) == self._stamp:
             return
-        self._stamp = stamp
+        self._stamp, self._problem = stamp, ""
         try:
             self._entries = self._store.entries()
             self.settings = load_settings()
@@ -84,7 +87,7 @@ class Desk:
             else:
                 self._watch.stand_by("nobody_expected" if self._entries else "not_enrolled")
         except (ValueError, OSError) as error:
-            self._notice = f"Cannot verify: {error}."
+            self._problem = f"Cannot verify: {error}."
             self._watch.stand_by("profile_unreadable", self.settings.expected)
 
     def _finish(self) -> None:

@@ -78,7 +78,8 @@ class IdentityMenu:
         layout = [layout, status and bool(status["enrolment"]), self._deleting]
         if layout != self._layout:
             self._layout = layout
-            self._menu[:] = [self._headline, self._explanation, *self._controls(status), self._notice]
+            # Text that changes comes last, or a new line in it would move a button from under the pointer.
+            self._menu[:] = [*self._controls(status), ui.Separator(), self._headline, self._explanation, self._notice]
 
     def _controls(self, status: Optional[Message]) -> List[Any]:
         if status is None:
@@ -100,7 +101,6 @@ class IdentityMenu:
 
     def _enrolment_controls(self) -> List[Any]:
         return [
-            ui.Separator(),
             ui.Info_Text("A profile is biometric data, and stays on this device. Ask before you record anyone."),
             ui.Text_Input("name", self, label="Name"),
             ui.Button("Enrol the owner", lambda: self._enrol("owner")),

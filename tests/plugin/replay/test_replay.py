@@ -1,0 +1,96 @@
+import os
+import re
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+import msgpack
+import numpy as np
+import pytest
+import zmq
+
+from fernsight.formats.gaze_stream import GazeStream
+from fernsight.formats.pldata import write_pldata
+from fernsight.profiles import ProfileStore
+from fernsight.replay import demo
+from fernsight.replay.bus import Bus
+from fernsight.replay.sources import gaze_messages, open_recording
+from fernsight.subscriber import subscribe
+from fernsight_biometrics import Gaze
+from fernsight_biometrics.simulation import simulate_gaze
+
+
+@pytest.mark.parametrize("unit", ["mm", "px"])
+def test_messages_read_back_as_the_gaze_that_they_were_made_of(unit):
+    gaze = simulate_gaze(0, 10)
+    gaze = replace(gaze, pupil_unit=unit, rescued=(gaze.t > 5) & np.isfinite(gaze.x))
+    stream = GazeStream()
+    for message in gaze_messages(gaze):
+        stream.add(msgpack.packb(message))
+    back = Gaze.join(stream.take(flush=True))
+    assert back.pupil_unit == unit
+    np.testing.assert_allclose([back.t, back.x, back.y], [gaze.t, gaze.x, gaze.y], atol=0.01)
+    np.testing.assert_array_equal(back.rescued, gaze.rescued)
+
+
+def test_a_recording_gives_its_data_in_order_and_never_its_verdicts(tmp_path):
+    write_pldata(tmp_path / "gaze.pldata", gaze_messages(simulate_gaze(0, 1)))
+    write_pldata(tmp_path / "fixations.pldata", [{"topic": "fixations", "timestamp": 0.5}])
+    write_pldata(tmp_path / "identity.pldata", [{"topic": "identity.verified", "timestamp": 0.6}])
+    write_pldata(tmp_path / "blinks.pldata", [{"topic": "notify.start_plugin", "timestamp": 0.7}])
+    messages = list(open_recording(tmp_path)[0])
+    assert {message["topic"] for message in messages} == {"gaze.3d.01.", "fixations"}
+    assert np.all(np.diff([message["timestamp"] for message in messages]) >= 0)
+
+
+def test_a_datum_without_a_time_is_a_clear_error(tmp_path):
+    write_pldata(tmp_path / "gaze.pldata", [{"topic": "gaze.3d.0.", "timestamp": float("nan")}])
+    with pytest.raises(ValueError, match="no timestamp"):
+        open_recording(tmp_path)
+
+
+def test_the_bus_answers_as_pupil_remote_does():
+    with closing(Bus(0)) as bus, zmq.Context() as context, context.socket(zmq.REQ) as remote:
+        remote.connect(f"tcp://127.0.0.1:{bus.port}")
+
+        def request(*frames):
+            remote.send_multipart(frames)
+            bus.serve(30)
+            return remote.recv_string()
+
+        bus.set_time(500.0)
+        assert 500 <= float(request(b"t")) < 560
+        assert bus.sub_url == f"tcp://127.0.0.1:{request(b'SUB_PORT')}"
+        assert request(b"notify.x", b"\x80") == "Message forwarded."
+        assert request(b"") == "Unknown command."
+        with pytest.raises(OSError, match="another --port"):
+            Bus(bus.port)
+
+
+def test_the_command_serves_a_table_with_events_about_it(tmp_path):
+    owner = ProfileStore().enroll("Ada", [simulate_gaze(0, 60)])[0].id
+    gaze, table = simulate_gaze(0, 20, seed=1), tmp_path / "gaze.csv"
+    np.savetxt(table, np.c_[gaze.t, gaze.x, gaze.y], delimiter=",", header="time_s,x_deg,y_deg", comments="")
+    command = [sys.executable, "-m", "fernsight", "replay", str(table), "--port=0", "--speed=5", "--loop"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
+        try:
+            address = re.search(r"127\.0\.0\.1:\d+", replay.stdout.readline())[0]
+            with closing(subscribe(address, silence=60)) as events:
+                event = next(event for event in events if event.state == "silent" or event.quality.get("rate_hz"))
+        finally:
+            replay.kill()
+    assert event.user == owner
+    assert event.quality["rate_hz"] == pytest.approx(120, abs=5)
+
+
+def test_the_demo_rescues_frames_and_catches_the_takeover(capsys, monkeypatch, fernsight_home):
+    monkeypatch.setattr(demo, "SPEED", 10.0)
+    demo.run_demo()
+    output = capsys.readouterr().out
+    assert int(re.search(r"^ +reflections .* (\d+)%$", output, re.MULTILINE)[1]) >= 80
+    assert re.search(
+        r"identity\.uncertain.*identity\.verified.*identity\.rejected.*identity\.absent", output, re.DOTALL
+    )
+    assert os.environ["FERNSIGHT_HOME"] == str(fernsight_home)
+    assert not fernsight_home.exists()
