@@ -56,9 +56,8 @@ def run(frames, data, rescuing=True, failing=()):
 def closed_eyes(frames, reference):
     """By neither detector's word: where the pupil ever goes, no spot is nearly as dark as it is."""
     sure = reference.confidence >= 0.98
-    (left, top), (right, bottom) = (np.percentile(reference.centres[sure], [0.1, 99.9], axis=0) + [[-8], [9]]).astype(
-        int
-    )
+    low, high = np.percentile(reference.centres[sure], [0.1, 99.9], axis=0).astype(int)
+    (left, top), (right, bottom) = low - 8, high + 9
     darkest = np.array([cv2.blur(gray[top:bottom, left:right], (5, 5)).min() for gray in frames], float)
     return darkest > np.median(darkest[sure]) + 25
 

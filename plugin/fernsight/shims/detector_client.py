@@ -8,11 +8,10 @@ from .supervisor import CLOSED, MISSING, Supervisor
 
 WORKER = "fernsight.workers.detector"
 
-# Live, an answer is awaited for most of one frame's time: any longer, and the camera's next frame is lost.
-_SHARE_OF_FRAME = 0.75
-_SHORTEST_WAIT_S, _LONGEST_WAIT_S = 0.004, 0.02
-_FORGIVEN_MISSES = 2
-_LONGEST_REST_FRAMES = 64
+# Live, the camera holds one frame for us. So one wait may last a little over a frame and lose nothing, but
+# in the long run waiting must leave most of the time to Pupil's own detectors.
+_WAIT_FRAMES, _SHARE_OF_TIME, _WAITS_IN_A_ROW = 1.25, 1 / 3, 3
+_SHORTEST_FRAME_S, _LONGEST_FRAME_S = 1 / 250, 1 / 60
 _MAX_STARTS_FOR_A_FRAME = 2
 _POLL_S = 0.05
 
@@ -29,7 +28,7 @@ class DetectorClient:
         self._unsent_choice = False
         self._number = 0
         self._overdue_at_start: Optional[int] = None
-        self._misses = self._resting = 0
+        self._time_to_spend_s = 1.0
         self._given_up = False
         self._last_timestamp = 0.0
         self.supervisor = start(WORKER, greeting=self._chosen)
@@ -45,10 +44,11 @@ class DetectorClient:
         self._unsent_choice = True
 
     def keep_up(self) -> None:
-        """Once a frame: passes on choices, and takes in what the worker said while nobody waited."""
+        """Once a frame: passes on choices, and takes in a message that came while nobody waited."""
         if self._unsent_choice and self.supervisor.send(self._chosen):
             self._unsent_choice = False
-        for message in iter(self.supervisor.receive, None):
+        message = self.supervisor.receive()
+        if message is not None:
             self._take(message)
 
     def ask(self, request: Message) -> Optional[Message]:
@@ -61,21 +61,20 @@ class DetectorClient:
         return reply["answer"]
 
     def _ask_in_time(self, request: Message) -> Optional[Message]:
-        frame_s, self._last_timestamp = request["timestamp"] - self._last_timestamp, request["timestamp"]
-        if self._resting > 0:
-            self._resting -= 1
+        now, asked = request["timestamp"], self._last_timestamp
+        frame_s = now - (request["healthy"]["timestamp"] if "healthy" in request else asked)
+        wait_s = _WAIT_FRAMES * min(max(_SHORTEST_FRAME_S, frame_s), _LONGEST_FRAME_S)
+        earned_s = _SHARE_OF_TIME * max(_SHORTEST_FRAME_S, now - asked)
+        self._time_to_spend_s = min(self._time_to_spend_s + earned_s, _WAITS_IN_A_ROW * wait_s)
+        self._last_timestamp = now
+        is_overdue = self._overdue_at_start == self.supervisor.starts
+        if is_overdue or self._time_to_spend_s < wait_s or not self.supervisor.send(request):
             return None
-        if self._overdue_at_start == self.supervisor.starts or not self.supervisor.send(request):
-            return None
-        reply = self._await(min(max(_SHORTEST_WAIT_S, _SHARE_OF_FRAME * frame_s), _LONGEST_WAIT_S))
+        began = time.perf_counter()
+        reply = self._await(wait_s)
         if reply is None:
-            # Nothing more is sent until it answers, and one that is always late is asked less and less.
-            self._overdue_at_start = self.supervisor.starts
-            self._misses += 1
-            if self._misses > _FORGIVEN_MISSES:
-                self._resting = min(2 ** min(self._misses - _FORGIVEN_MISSES, 10), _LONGEST_REST_FRAMES)
-        else:
-            self._misses = 0
+            self._overdue_at_start = self.supervisor.starts  # Nothing more is sent until it answers.
+        self._time_to_spend_s -= wait_s if reply is None else min(time.perf_counter() - began, wait_s)
         return reply
 
     def _ask_patiently(self, request: Message) -> Optional[Message]:

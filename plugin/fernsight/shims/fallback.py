@@ -41,13 +41,13 @@ class Fallback:
 
     def __init__(self, ask: Ask) -> None:
         self._ask = ask
-        self._healthy: Optional[Tuple[bytes, Tuple[int, int], Datum]] = None
+        self._healthy: Optional[Tuple[Any, Datum]] = None
         self._fit_for_calibration = False
 
     def rescue(self, datum: Datum, gray: Any, roi: Optional[Sequence[int]] = None) -> bool:
         """Edits a failed 2D datum in place, and says whether it did. `gray` is uint8, height x width."""
         if datum["confidence"] > FAILED_CONFIDENCE:
-            self._healthy = (gray.tobytes(), gray.shape, datum) if "ellipse" in datum else None
+            self._healthy = gray, datum  # No copy: Pupil gives each frame its own pixels.
             return False
         request = {
             "kind": "frame",
@@ -58,10 +58,10 @@ class Fallback:
         }
         if self._healthy is not None:
             # From the last healthy frame the worker learns how the two detectors differ.
-            (pixels, shape, healthy), self._healthy = self._healthy, None
-            if shape == gray.shape:
+            (before, healthy), self._healthy = self._healthy, None
+            if before.shape == gray.shape and "ellipse" in healthy:
                 request["healthy"] = {
-                    "pixels": pixels,
+                    "pixels": before.tobytes(),
                     "timestamp": float(healthy["timestamp"]),
                     "confidence": float(healthy["confidence"]),
                     "outline": outline_of(healthy),

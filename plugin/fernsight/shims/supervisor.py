@@ -69,6 +69,8 @@ class Supervisor:
 
     def receive(self, timeout_s: float = 0.0) -> Optional[Message]:
         """The worker's next message, or None if none comes in time."""
+        if timeout_s <= 0 and not self._unread.queue:
+            return None  # The usual case, on every frame, without the cost of a lock and an exception.
         try:
             return self._unread.get(timeout_s > 0, timeout_s)
         except queue.Empty:
