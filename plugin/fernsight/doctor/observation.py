@@ -50,12 +50,13 @@ class Observation:
         """Each message's parts after the topic."""
         return [frames for topic, kept in self._heard.items() if topic.startswith(prefix) for frames in kept]
 
-    def data(self, prefix: str) -> list[dict[str, Any]]:
+    def data(self, prefix: str, **types: type) -> list[dict[str, Any]]:
+        """The messages that can be read, and that have these keys with values of these types."""
         data = []
         for payload, *raw in self.frames(prefix):
             with contextlib.suppress(ValueError):
                 data.append({**unpack_datum(payload), "raw": raw})
-        return data
+        return [datum for datum in data if all(isinstance(datum.get(key), kind) for key, kind in types.items())]
 
     def close(self) -> None:
         self._context.destroy()

@@ -9,6 +9,7 @@ from fernsight.doctor.intensity import check_intensity_range, decode_frame
 from fernsight.doctor.observation import Observation
 from fernsight.live.watch import Verdict
 from fernsight.shims.fallback import FAILED_CONFIDENCE
+from fernsight.shims.supervisor import READY, STARTING
 from fernsight.signing import EventChecker, public_key
 
 LISTEN_S = 2.5
@@ -39,25 +40,35 @@ def check_pupil(port: int, start_identity: bool) -> Iterator[Finding]:
 
 
 def _check_eyes(pupil: Observation) -> Iterator[Finding]:
-    eyes = {eye: data for eye in (0, 1) if (data := pupil.data(f"pupil.{eye}.2d"))}
+    eyes = {eye: data for eye in (0, 1) if (data := pupil.data(f"pupil.{eye}.2d", confidence=float))}
     if not eyes:
         mend = "Plug the headset in, and switch on the eyes and pupil detection in General Settings."
         yield Finding("FAULT", "No eye sends pupil data.", mend)
     for eye, data in eyes.items():
         rescued = sum(bool(datum.get("rescued")) for datum in data) / len(data)
-        stock = sum(datum.get("confidence", 0) > FAILED_CONFIDENCE for datum in data) / len(data) - rescued
+        stock = sum(datum["confidence"] > FAILED_CONFIDENCE for datum in data) / len(data) - rescued
         shares = f"Eye {eye}: Pupil's detector tracks {stock:.0%} of frames, and the fallback {rescued:.0%}."
         if stock + rescued < MOSTLY_TRACKED:
             yield Finding("note", shares, "Wear the headset, and aim the camera until it sees the whole pupil.")
         else:
             yield Finding("ok", shares)
-        if not pupil.frames(f"{PROPERTIES}.{eye}.Fernsight_Fallback"):
-            mend = "Restart Pupil. If it runs from a checkout, install with `--pupil-source DIR`."
-            yield Finding("FAULT", f"Eye {eye} has not loaded the fallback.", mend)
-        properties = pupil.data(f"{PROPERTIES}.{eye}.Detector2DPlugin")
+        yield from _check_fallback(pupil, eye)
+        properties = pupil.data(f"{PROPERTIES}.{eye}.Detector2DPlugin", values=dict)
         if stock < MOSTLY_TRACKED and properties:
             frames = [gray for frame in _eye_frames(pupil, eye) if (gray := decode_frame(frame)) is not None]
             yield check_intensity_range(eye, frames, properties[-1]["values"])
+
+
+def _check_fallback(pupil: Observation, eye: int) -> Iterator[Finding]:
+    answers = pupil.data(f"{PROPERTIES}.{eye}.Fernsight_Fallback", values=dict)
+    if not answers:
+        mend = "Restart Pupil. If it runs from a checkout, install with `--pupil-source DIR`."
+        yield Finding("FAULT", f"Eye {eye} has not loaded the fallback.", mend)
+    elif (worker := answers[-1]["values"].get("worker")) != READY:
+        mend = 'Its menu in the eye window, "Fernsight Fallback", says why.'
+        yield Finding("note" if worker == STARTING else "FAULT", f"Eye {eye}: the fallback's worker is {worker}.", mend)
+    elif not answers[-1]["values"].get("rescuing"):
+        yield Finding("note", f"Eye {eye}: the fallback is off.", "Switch it on in the eye window's menu.")
 
 
 def _eye_frames(pupil: Observation, eye: int) -> list[dict]:

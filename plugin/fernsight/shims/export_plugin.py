@@ -67,6 +67,6 @@ class Raw_Data_Exporter(stock.Raw_Data_Exporter):
         try:
             table.csv_export_write(data, self.g_pool.timestamps, window, str(folder), least)
         except Exception as error:  # It would end Player.
-            logger.error("Could not write %s: %s", path.name, str(error))
+            logger.error(f"Could not write {path.name}: {error}")
             if path.exists():
                 path.unlink()
