@@ -48,7 +48,7 @@ def read_plain_table(table: Table, units: Units) -> Gaze:
     if x_unit != y_unit:
         raise ValueError(f"{table.path}: {x_name!r} and {y_name!r} have different units")
     # A pupil size without a unit is left out, as pixels and millimetres must never be compared.
-    pupil_names = [name for name in table.columns if _header_unit(name, _PUPIL_COLUMN) in ("mm", "px")][:1]
+    pupil_names = [name for name in table.columns if _header_unit(table, name, _PUPIL_COLUMN) in ("mm", "px")][:1]
     marks = [name for name in _MARKS if name in table.columns]
     columns = table.read([time_name, x_name, y_name, *pupil_names, *marks])
 
@@ -62,7 +62,7 @@ def read_plain_table(table: Table, units: Units) -> Gaze:
     pupil, pupil_unit = None, "mm"
     for name in pupil_names:
         pupil = np.where((columns[name] > 0) & ~lost, columns[name], np.nan)
-        pupil_unit = _header_unit(name, _PUPIL_COLUMN) or pupil_unit
+        pupil_unit = _header_unit(table, name, _PUPIL_COLUMN) or pupil_unit
     rescued = columns["rescued"] > 0 if "rescued" in columns else None
     x, y = np.where(lost, np.nan, x), np.where(lost, np.nan, y)
     return Gaze(t, x, y, pupil, pupil_unit=pupil_unit, rescued=rescued)
@@ -87,8 +87,8 @@ def check_times(path: Path, t: np.ndarray, lines: np.ndarray) -> None:
 
 
 def _check_order(path: Path, t: np.ndarray, lines: np.ndarray) -> None:
-    rising = t if t[-1] >= t[0] else -t
-    back = np.diff(rising) < -MAX_DISORDER_S
+    steps = np.diff(t)
+    back = steps * np.sign(np.median(steps)) < -MAX_DISORDER_S  # newest first is an order too
     if back.any():
         raise ValueError(
             f"{path}, line {lines[1:][back][0]}: the time jumps back; sort the rows by time, or save a file "
@@ -105,22 +105,22 @@ def _column(table: Table, *patterns: str) -> str:
     for pattern in patterns:
         if names := [name for name in table.columns if re.fullmatch(pattern, name)]:
             break
-    names = [name for name in names if _header_unit(name, pattern) == "deg"] or names
+    names = [name for name in names if _header_unit(table, name, pattern) == "deg"] or names
     if len(names) > 1:
         raise ValueError(f"{table.path} has both {names[0]!r} and {names[1]!r}; keep one of them")
     return names[0]
 
 
-def _header_unit(name: str, pattern: str) -> str | None:
+def _header_unit(table: Table, name: str, pattern: str) -> str | None:
     found = re.fullmatch(pattern, name)
     if found is None:
         return None
-    spelled = "norm" if name.startswith("norm_pos") else found["unit"] or ""
+    spelled = "norm" if name.startswith("norm_pos") else found["unit"] or table.units.get(name, "")
     return next((unit for unit, spellings in _SPELLINGS.items() if re.fullmatch(spellings, spelled)), None)
 
 
 def _unit(table: Table, name: str, pattern: str, stated: str | None, known: tuple[str, ...], option: str) -> str:
-    unit = _header_unit(name, pattern) or stated
+    unit = _header_unit(table, name, pattern) or stated
     if unit is None or unit not in known:
         raise ValueError(
             f"{table.path}: the unit of {name!r} must be one of {', '.join(known)}. Put it in the header, "

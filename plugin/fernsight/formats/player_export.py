@@ -38,9 +38,9 @@ def read_player_export(table: Table) -> Gaze:
         if (found := find_camera(table.path)) is None:
             raise ValueError(f"{table.path} has 2D gaze; put the recording's world.intrinsics beside it")
         camera = found
-    frames = _eye_frames(columns.pop("base_data"))
+    frames = _eye_frames(table.path, columns.pop("base_data"))
     pupil = _pupil_sizes(table.path, frames, "diameter_3d" if is_3d else "diameter")
-    rescued = columns.get("rescued", blank) > 0
+    rescued = columns["rescued"] > 0 if "rescued" in columns else _rescue_marks(table.path, t)
     readings = np.column_stack([t, columns["confidence"], x, y, z, *frames, pupil, rescued])
     readings = readings[np.argsort(t, kind="stable")]
     merger = EyeMerger()
@@ -48,7 +48,7 @@ def read_player_export(table: Table) -> Gaze:
     return Gaze.join([merger.merge(readings[start : start + _ROWS_AT_ONCE], camera) for start in starts])
 
 
-def _eye_frames(base_data: np.ndarray) -> np.ndarray:
+def _eye_frames(path: Path, base_data: np.ndarray) -> np.ndarray:
     """(2, n) timestamps of each eye's frame, from cells such as `3.25-0 3.26-1`."""
     frames = np.full((2, len(base_data)), np.nan)
     for row, cell in enumerate(base_data):
@@ -57,8 +57,24 @@ def _eye_frames(base_data: np.ndarray) -> np.ndarray:
             try:
                 frames[int(eye), row] = float(timestamp.replace(",", "."))
             except (ValueError, IndexError):
-                raise ValueError(f"base_data has {cell!r:.60}, which Player did not write") from None
+                raise ValueError(f"{path}: base_data has {cell!r:.60}, which Player did not write") from None
     return frames
+
+
+def _look_up(times: np.ndarray, known_times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The value at each time, or NaN where there is none."""
+    known = pd.Series(values, known_times).groupby(level=0).max()
+    return known.reindex(times, method="nearest", tolerance=_SAME_FRAME_S).to_numpy(float)
+
+
+def _rescue_marks(gaze_path: Path, t: np.ndarray) -> np.ndarray:
+    """Player's own table drops the marks, so they come from Fernsight's beside it."""
+    path = gaze_path.with_name(f"fernsight_{gaze_path.name}")
+    if not path.is_file():
+        return np.zeros(len(t), bool)
+    names = ["gaze_timestamp", "rescued"]
+    columns = Table(path, names).read(names)
+    return _look_up(t, columns["gaze_timestamp"], columns["rescued"]) > 0
 
 
 def _pupil_sizes(gaze_path: Path, frames: np.ndarray, diameter: str) -> np.ndarray:
@@ -73,9 +89,7 @@ def _pupil_sizes(gaze_path: Path, frames: np.ndarray, diameter: str) -> np.ndarr
     wanted = pd.Series(columns["method"]).str.contains("3d" if diameter == "diameter_3d" else "2d").to_numpy(bool)
     sizes = np.full(frames.shape, np.nan)
     for eye in (0, 1):
-        rows = wanted & (columns[names[1]] == eye) & np.isfinite(columns[names[0]])
-        known = pd.Series(columns[diameter][rows], columns[names[0]][rows]).groupby(level=0).first()
-        used = np.isfinite(frames[eye])
-        sizes[eye, used] = known.reindex(frames[eye, used], method="nearest", tolerance=_SAME_FRAME_S)
+        rows, used = wanted & (columns[names[1]] == eye), np.isfinite(frames[eye])
+        sizes[eye, used] = _look_up(frames[eye, used], columns[names[0]][rows], columns[diameter][rows])
     used = np.isfinite(frames)
     return np.where(used, sizes, 0).sum(axis=0) / np.where(used.any(axis=0), used.sum(axis=0), np.nan)

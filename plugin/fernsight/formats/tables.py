@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ MAX_COLUMNS = 1000
 _CELLS_AT_ONCE = 1_000_000
 _SEPARATORS = ",;\t|"
 _BLANKS = ["", "nan", "na", "n/a", "#n/a", "null", "none", "-", "."]
+_UNITS = {"", "-", "s", "sec", "ms", "us", "ns", "deg", "degrees", "\u00b0", "rad", "px", "pixels", "mm"}
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{decimal}\d*)?"
 
@@ -24,14 +26,16 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
-def _column_name(cell: str) -> str:
-    return " ".join(cell.lower().split()).lstrip("# ")
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [" ".join(cell.lower().split()).lstrip("# ") for cell in cells]
 
 
 class Table:
     """The table under the first row that has a column for each of the `required` regular expressions.
 
     Names of columns are in lower case, without spaces around them. `wanted` words the columns for an error.
+    `units` holds what a row of units under the header says of each column.
     """
 
     def __init__(self, path: Path, required: Sequence[str], wanted: str | None = None) -> None:
@@ -40,14 +44,15 @@ class Table:
             start = file.read(MAX_HEADER_SEARCH_CHARACTERS)
         if "\0" in start:
             raise ValueError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
-        for number, line in enumerate(start.split("\n"), 1):
+        lines = start.split("\n")
+        for number, (line, below) in enumerate(pairwise([*lines, ""]), 1):
             for separator in _SEPARATORS:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                names = [_column_name(cell) for cell in cells]
+                names = _cells(line, separator)
                 if all(any(re.fullmatch(pattern, name) for name in names) for pattern in required):
                     if len(names) > MAX_COLUMNS:
                         raise ValueError(f"{path} has more than {MAX_COLUMNS} columns")
                     self.columns, self._separator, self._header_line = names, separator, number
+                    self._take_units(_cells(below, separator))
                     return
         raise ValueError(f"{path} has no header row with the columns {wanted or ', '.join(required)}")
 
@@ -66,6 +71,13 @@ class Table:
         columns = self._numbers(rows[list(numbers)])
         columns |= {name: rows[name].fillna("").str.strip().to_numpy(object) for name in texts}
         return columns | {LINE: rows.index.to_numpy()}
+
+    def _take_units(self, cells: list[str]) -> None:
+        """Reads the row under the header as units, if that is all that it holds."""
+        units = [cell.strip("[]()") for cell in cells]
+        is_units = any(units) and set(units) <= _UNITS
+        self.units = dict(zip(self.columns, units, strict=False)) if is_units else {}
+        self._header_line += is_units
 
     def _rows(self, names: list[str], texts: Sequence[str]) -> pd.DataFrame:
         """The rows that hold anything in those columns, indexed by line number."""

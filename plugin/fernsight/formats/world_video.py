@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from fernsight.formats.eye_video import VIDEO_SUFFIXES, pupil_timestamps, video_stream, list_files
+from fernsight.formats.eye_video import VIDEO_SUFFIXES, list_files, pupil_timestamps, video_stream
 
 MAX_FRAME_DISTANCE_S = 0.2
 

@@ -34,6 +34,7 @@ class Desk:
             "profiles": [[entry.id, entry.name] for entry in self._entries],
             "expected": self.settings.expected,
             "identify": self.settings.identify,
+            "scene": self.settings.scene,
             "enrolment": enrolment,
             "notice": f"{self._notice} {self._problem}".strip(),
         }
@@ -54,6 +55,8 @@ class Desk:
                     change_settings(expected=self._store.find(who).id, identify=False)
                 case {"kind": "identify"}:
                     change_settings(identify=True)
+                case {"kind": "scene", "on": bool(on)}:
+                    change_settings(scene=on)
                 case {"kind": "delete", "who": who}:
                     name = self._store.find(who).name
                     self._store.delete(who)
@@ -83,7 +86,7 @@ class Desk:
             self.settings = load_settings()
             expected = None if self.settings.identify else self.settings.expected
             if expected or (self.settings.identify and self._entries):
-                self._watch.begin(self._store.verifier(expected), expected)
+                self._watch.begin(self._store.verifier(expected, self.settings.method), expected)
             else:
                 self._watch.stand_by("nobody_expected" if self._entries else "not_enrolled")
         except (ValueError, OSError) as error:

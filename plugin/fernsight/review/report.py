@@ -9,7 +9,7 @@ from rich.progress import track
 from rich.text import Text
 
 from fernsight.profiles import ProfileStore, printable
-from fernsight.review.timeline import Stretch, pieces, stretches, write_events
+from fernsight.review.timeline import Stretch, judge, pieces, stretches, write_events
 from fernsight.review.trust_plot import STATE_COLOURS, draw_trust, trust_bars
 from fernsight_biometrics import Event, Gaze
 
@@ -33,19 +33,19 @@ class Review:
 
     def report(self, gaze: Gaze, table: Path | None, plot: Path | None) -> None:
         minutes = track(list(pieces(gaze)), "Verifying", transient=True, disable=not sys.stdout.isatty())
-        events = [event for piece in minutes for event in self._verifier.feed(piece)]
+        events = judge(self._verifier, minutes)
         if len(events) < 2:
             raise ValueError(f"the recording has {gaze.duration:.1f} s of gaze, which is too little to judge")
         title = "Who wears the headset?" if self._expected is None else f"Is it {self._names[self._expected]}?"
+        if table is not None:
+            write_events(table, events, self._names)
+        if plot is not None:
+            draw_trust(plot, events, gaze, title, self._names if self._expected is None else {})
         found = stretches(events, gaze)
         print(f"{title}  {gaze.duration:.0f} s at {gaze.rate_hz:.0f} Hz, {gaze.tracking_ratio:.0%} usable\n")
         self._print_trust(events)
         self._print_stretches(found)
         self._print_shares(found, gaze)
-        if table is not None:
-            write_events(table, events, self._names)
-        if plot is not None:
-            draw_trust(plot, events, gaze, title)
 
     def _print_trust(self, events: list[Event]) -> None:
         if self._console.encoding.startswith("utf"):
@@ -54,12 +54,13 @@ class Review:
 
     def _print_stretches(self, found: list[Stretch]) -> None:
         longest = sorted(found, key=lambda stretch: stretch.start - stretch.end)[:MAX_STRETCHES_SHOWN]
+        width = max(len(self._verdict(stretch.last)) for stretch in longest)
         for stretch in sorted(longest, key=lambda stretch: stretch.start):
             event = stretch.last
             self._console.print(
                 Text.assemble(
                     f"{_clock(stretch.start):>6} to {_clock(stretch.end):>6}  ",
-                    (f"{self._verdict(event):<9}", STATE_COLOURS[event.state]),
+                    (self._verdict(event).ljust(width), STATE_COLOURS[event.state]),
                     f"  {event.reason}: {event.reason.explanation}",
                 )
             )

@@ -1,17 +1,19 @@
 """A recording's events, as stretches of one state and as a table."""
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from fernsight.files import refuse_to_replace, replacing
-from fernsight_biometrics import Event, Gaze
+from fernsight_biometrics import Event, Gaze, Verifier
 
 _PIECE_S = 60.0
+_GAP_S = 1.0
+_ABSENT_BY_S = 10.0
 _HEADER = "timestamp,state,trust,reason,score,user,name"
 
 
@@ -25,10 +27,23 @@ class Stretch:
 
 
 def pieces(gaze: Gaze) -> Iterator[Gaze]:
-    """The recording a minute at a time, which keeps the verifier's memory small."""
-    starts = gaze.t[0] + _PIECE_S * np.unique((gaze.t - gaze.t[0]) // _PIECE_S)
-    for start, stop in zip(starts, [*starts[1:], np.inf], strict=True):
+    """The recording in pieces that have no gap and last a minute at most, to keep the verifier's memory small."""
+    begins = (np.diff(gaze.t) > _GAP_S) | (np.diff((gaze.t - gaze.t[0]) // _PIECE_S) > 0)
+    for start, stop in pairwise([gaze.t[0], *gaze.t[1:][begins], np.inf]):
         yield gaze.between(start, stop)
+
+
+def judge(verifier: Verifier, pieces: Iterable[Gaze]) -> list[Event]:
+    """The verifier's events. Its clock runs on through a gap, as it does live, so no state outlasts the gaze."""
+    events: list[Event] = []
+    end = None
+    for piece in pieces:
+        if end is not None:
+            for now in np.arange(end + _GAP_S, min(piece.t[0], end + _ABSENT_BY_S)):
+                events += verifier.feed(Gaze.empty(), now=float(now))
+        events += verifier.feed(piece)
+        end = piece.t[-1]
+    return events
 
 
 def stretches(events: Sequence[Event], gaze: Gaze) -> list[Stretch]:

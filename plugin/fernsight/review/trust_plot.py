@@ -1,6 +1,6 @@
 """Trust over time, as a picture and as a line of text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from fernsight.files import refuse_to_replace, replacing
 from fernsight.review.timeline import stretches
 from fernsight_biometrics import Event, Gaze
 
-STATE_COLOURS = {"verified": "#009e73", "uncertain": "#e69f00", "rejected": "#d55e00", "absent": "#999999"}
+STATE_COLOURS = {"verified": "#009e73", "uncertain": "#e69f00", "rejected": "#cc0033", "absent": "#999999"}
 _MARK = "Fernsight: trust over time"
 _BARS = "\u2581\u2582\u2583\u2584\u2585\u2586\u2587\u2588"
 
@@ -23,7 +23,8 @@ def trust_bars(events: Sequence[Event], width: int) -> list[tuple[str, str]]:
     return bars
 
 
-def draw_trust(path: Path, events: Sequence[Event], gaze: Gaze, title: str) -> None:
+def draw_trust(path: Path, events: Sequence[Event], gaze: Gaze, title: str, names: Mapping[str | None, str]) -> None:
+    """`names` are written on the stretches in which those users were verified."""
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
 
@@ -34,6 +35,9 @@ def draw_trust(path: Path, events: Sequence[Event], gaze: Gaze, title: str) -> N
     axes = figure.subplots()
     for stretch in stretches(events, gaze):
         axes.axvspan(stretch.start, stretch.end, color=STATE_COLOURS[stretch.last.state], alpha=0.3, linewidth=0)
+        if stretch.last.state == "verified" and stretch.last.user in names:
+            middle = (stretch.start + stretch.end) / 2
+            axes.text(middle, 0.03, names[stretch.last.user][:30], rotation=90, ha="center", parse_math=False)
     seconds = [event.timestamp - gaze.t[0] for event in events]
     axes.step(seconds, [event.trust for event in events], where="post", color="black")
     axes.set(xlabel="seconds into the recording", ylabel="trust", xlim=(0, gaze.duration), ylim=(-0.03, 1.03))

@@ -7,13 +7,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fernsight.scene import NO_CLASS
 from fernsight.scene.map_finder import MapFinder
-from fernsight.scene.models import DEFAULT_MODEL, NO_CLASS, SceneModel
+from fernsight.scene.models import DEFAULT_MODEL, SceneModel
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
 MAP = SCENE_CLASSES.index("map")
 LABEL_WIDTH_PX = 640  # about a sixth of a degree a pixel, far finer than gaze is accurate
-SHARE_EVERY_S = 5.0  # how often the scene is sampled for its classes' shares, whatever the eyes do
 _LABELS_VERSION = 1  # raise it when the same frame would get other labels, so that caches are not used
 
 

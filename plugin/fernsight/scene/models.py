@@ -7,10 +7,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from fernsight.scene import NO_CLASS
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
 DEFAULT_MODEL = "facebook/mask2former-swin-tiny-cityscapes-semantic"
-NO_CLASS = 255
 MIN_BOX_SCORE = 0.7
 
 # What COCO, ADE20K and Pascal VOC call some of the classes.
@@ -96,6 +96,7 @@ def _load(name: str) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
     for architectures, loader in (
         (transformers.MODEL_FOR_OBJECT_DETECTION_MAPPING, transformers.AutoModelForObjectDetection),

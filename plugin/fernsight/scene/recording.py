@@ -12,8 +12,8 @@ from fernsight.files import write_private
 from fernsight.formats.camera import find_camera, recording_folder
 from fernsight.formats.world_video import WorldVideo
 from fernsight.paths import home
-from fernsight.scene.labeller import SHARE_EVERY_S, Labeller, fingerprint, label_at, pixel_shares
-from fernsight.scene.models import NO_CLASS
+from fernsight.scene import NO_CLASS, SHARE_EVERY_S
+from fernsight.scene.labeller import Labeller, fingerprint, label_at, pixel_shares
 from fernsight_biometrics import Gaze, Semantics
 from fernsight_biometrics.events import detect_events
 

@@ -1,7 +1,7 @@
 """The host's end of the identity worker. It imports nothing of Pupil, so `fernsight replay` uses it too."""
 
 import time
-from typing import Callable, List, Optional
+from typing import Any, Callable, List, Optional
 
 from .framing import Message
 from .installation import Installation, read_installation
@@ -25,6 +25,7 @@ class IdentityLink:
         self._bus, self._clock, self._camera = bus, clock, camera
         self._status: Optional[Message] = None
         self._reported_at = 0.0
+        self._frame_wanted = False
         self.worker = Supervisor("fernsight.workers.identity", self._host(), locate, _HUNG_AFTER_S)
 
     @property
@@ -42,9 +43,18 @@ class IdentityLink:
         for message in iter(self.worker.receive, None):
             if message["kind"] == "status":
                 self._status = message
+            elif message["kind"] == "look":
+                self._frame_wanted = True
             elif message["kind"] == "event" and _fresh(message):  # The host itself may have been held up.
                 events.append(message["event"])
         return events
+
+    def offer_frame(self, frame: Any) -> None:
+        """Passes on a world frame, only if the worker has asked for one in which to label a fixation."""
+        if self._frame_wanted and frame is not None:
+            self._frame_wanted = False
+            bgr, timestamp = frame.img, float(frame.timestamp)
+            self.worker.send({"kind": "frame", "timestamp": timestamp, "shape": list(bgr.shape), "bgr": bgr.tobytes()})
 
     def _host(self) -> Message:
         return {

@@ -68,7 +68,7 @@ class IdentityMenu:
         self._headline.text = _headline(status)
         self._notice.text = status["notice"] if status else ""
         if status:
-            self._explanation.text = status["explanation"]
+            self._explanation.text = f"{status['explanation']} {status['scene_status']}"
         elif worker.problem:
             self._explanation.text = f"The worker is {worker.state}: {worker.problem}. Run `fernsight doctor`."
         else:
@@ -97,7 +97,14 @@ class IdentityMenu:
                 ui.Button("Keep it", lambda: self._ask_to_delete("")),
                 ui.Button("Delete it", lambda: self._send("delete", who=self._deleting)),
             ]
-        return self._enrolment_controls() + (self._profile_controls(status, names) if names else [])
+        scene = ui.Switch(
+            "scene",
+            label="Label what is looked at (slow)",
+            getter=lambda: (self._link.status or status)["scene"],
+            setter=lambda on: self._link.worker.send({"kind": "scene", "on": bool(on)}),
+        )
+        profile_controls = self._profile_controls(status, names) if names else []
+        return [*self._enrolment_controls(), *profile_controls, ui.Separator(), scene]
 
     def _enrolment_controls(self) -> List[Any]:
         return [

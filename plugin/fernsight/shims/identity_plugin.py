@@ -58,6 +58,7 @@ class Fernsight_Identity(Plugin):
                 self.g_pool.ipc_pub.send(event)
         elif signed:
             events["identity"] = signed
+        self._link.offer_frame(events.get("frame"))
         if self._link.worker.problem:
             self._log_once(f"The identity worker is down: {self._link.worker.problem}")
         elif signed:
@@ -88,4 +89,4 @@ class Fernsight_Identity(Plugin):
     def _log_once(self, problem: str) -> None:
         if problem != self._logged:
             self._logged = problem
-            logger.warning("%s", problem)
+            logger.warning(problem)  # With arguments, it would reach the log as a list.

@@ -7,6 +7,7 @@ from fernsight.formats.camera import Camera
 from fernsight.live.desk import Desk
 from fernsight.live.listener import Listener
 from fernsight.live.watch import Verdict, Watch
+from fernsight.scene.live import LiveScene
 from fernsight.shims.framing import Message
 from fernsight.signing import Signer
 from fernsight.workers.channel import Channel
@@ -37,6 +38,7 @@ class _Session:
         self._desk = Desk(self._watch)
         self._desk.follow_store()
         self._listener = Listener(greeting["bus"])
+        self._scene = LiveScene(lambda: channel.send({"kind": "look"}))
         self._clock_offset = 0.0
         self._shown: Message = {}
         self._follow_host(greeting)
@@ -48,6 +50,8 @@ class _Session:
             if message is not None and message["kind"] == "host":
                 self._follow_host(message)
                 self._desk.follow_store()
+            elif message is not None and message["kind"] == "frame":
+                self._scene.see(message, time.monotonic())
             elif message is not None:
                 self._desk.obey(message, time.monotonic())
                 self._show()
@@ -64,7 +68,8 @@ class _Session:
                 self._listener.gaze.camera = Camera.from_pupil(message["camera"])
 
     def _step(self, now: float) -> None:
-        parts, _ = self._listener.collect(now)
+        self._scene.follow(self._desk.settings)
+        parts = self._scene.step(*self._listener.collect(now), now)
         for verdict in self._watch.step(parts, now):
             self._publish(verdict, now)
         self._desk.record(parts, now)
@@ -81,6 +86,7 @@ class _Session:
             "user": verdict.user,
             "trust": verdict.trust,
             "explanation": verdict.explanation,
+            "scene_status": self._scene.status(),
             "sent": time.time(),
         }
         self._show()
