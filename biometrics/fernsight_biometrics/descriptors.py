@@ -5,6 +5,7 @@ and whatever cannot be measured is NaN. A row depends on no sample more than REA
 it by more than a quarter of a second.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .events import BLINK, FIXATION, SACCADE, EyeEvents
 from .gaze import Gaze
 
 REACH_S = 3.0
+CONDITIONS = 9
 _LANDMARKS = (0.1, 0.25, 0.5, 0.75, 0.9)  # shares of a saccade's amplitude
 _BEFORE = (0.0, -1.0, -2.0, -4.0)  # ticks from the first landmark
 _AFTER = (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.5, 9.0, 11.0, 14.0, 18.0, 24.0)  # ticks from the last
@@ -49,6 +51,16 @@ def describe(gaze: Gaze, events: EyeEvents, rate_hz: float) -> Tables:
         _blinks(t, gaze.x, gaze.y, runs),
         _seconds(t, z, pupil, events.labels, rate_hz),
     )
+
+
+def conditions(recordings: Sequence[Tables]) -> np.ndarray:
+    """(CONDITIONS,): measures that tell more of the device and the activity than of the person.
+
+    In x and y: drift, noise and its slope within fixations, and the slow movement; then the saccades' size.
+    """
+    saccades, fixations, _, seconds = (np.concatenate(parts) for parts in zip(*recordings, strict=True))
+    columns = *fixations[:, [4, 5, 7, 8, 11, 12]].T, *seconds[:, [40, 41]].T, saccades[:, 1]
+    return np.array([np.median(known) if len(known := column[np.isfinite(column)]) else 0 for column in columns])
 
 
 @njit(cache=True)
@@ -211,11 +223,7 @@ def _seconds(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, labels: np.ndarray
             lag, pairs = max(1, round(lag_s * rate)), 0
             xx = yy = xy = pp = px = py = 0.0
             for i in range(start, stop, max(1, int(rate / 30))):
-                if (
-                    i >= lag
-                    and t[i] - t[i - lag] < 1.2 * lag_s + 1 / rate
-                    and not np.isnan((z[i] - z[i - lag]).real)
-                ):
+                if i >= lag and t[i] - t[i - lag] < 1.2 * lag_s + 1 / rate and not np.isnan((z[i] - z[i - lag]).real):
                     moved, grown = z[i] - z[i - lag], pupil[i] - pupil[i - lag]
                     xx, yy, xy = xx + moved.real**2, yy + moved.imag**2, xy + moved.real * moved.imag
                     pp, px, py = pp + grown**2, px + grown * moved.real, py + grown * moved.imag
@@ -236,9 +244,7 @@ def _seconds(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, labels: np.ndarray
                 spent[step] += t[i] - t[i - 1]
             i -= 1
         for step in range(2 * steps):
-            sway[step] = (
-                sway[step] / spent[step] if spent[step] > 0.4 * _SWAY_STEP_S else complex(np.nan, np.nan)
-            )
+            sway[step] = sway[step] / spent[step] if spent[step] > 0.4 * _SWAY_STEP_S else complex(np.nan, np.nan)
         for lag in (0, *_SWAY_LAGS):
             xx = yy = xy = x_power = y_power = 0.0
             pairs = 0

@@ -17,21 +17,19 @@ from .descriptors import Tables
 _FIRST_MEASURE = (4, 2, 1, 1)  # of each table; the columns before it are time and context
 MEASURES = (48, 21, 7, 61)
 TERMS = (16, 3, 1, 1)
-_BINS = (9, 1, 1, 1)
+_BINS = (9, 3, 1, 1)
 # For each table: the mean residual in each bin, the spread of each measure, and the share of each bin but the
 # first.
 _SIZES = tuple((bins + 1) * measures + bins - 1 for bins, measures in zip(_BINS, MEASURES, strict=True))
 SIZE = sum(_SIZES)
-_PRIOR_EVENTS = 3.0  # a mean of few events is drawn towards the population's
-_LARGEST_RESIDUAL = 2.5
+_PRIOR_EVENTS = 2.0  # a mean of few events is drawn towards the population's
+_LARGEST_RESIDUAL = 1.3
 _MOST_FITTED_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """For each table (2, terms, measures): the regression of the measures on the context, and that of their
-    spread.
-    """
+    """For each table (terms + 1, measures): the regression on the context, then the residuals' spread."""
 
     regressions: Sequence[np.ndarray]
 
@@ -43,13 +41,12 @@ class Embedding:
             rows = rows[:: 1 + len(rows) // _MOST_FITTED_ROWS]
             terms, measures = _context(table, rows)[0], rows[:, _FIRST_MEASURE[table] :]
             typical = _regress(terms, measures)
-            regressions.append(
-                np.stack([typical, _regress(terms, 1.25 * np.abs(measures - terms @ typical))])
-            )
+            spread = _regress(terms[:, :1], 1.25 * np.abs(measures - terms @ typical))
+            regressions.append(np.concatenate([typical, spread]))
         return cls(regressions)
 
     def totals(self, tables: Tables, edges: np.ndarray) -> np.ndarray:
-        """Sums and counts, (len(edges) - 1, 2, SIZE), of the rows between the edges in time. Totals add up."""
+        """Sums and counts, (len(edges) - 1, 2, SIZE), of the rows between the edges in time."""
         totals, offset = np.zeros((len(edges) - 1, 2, SIZE)), 0
         for table, rows in enumerate(tables):
             _accumulate(table, rows, self.regressions[table], edges, totals, offset)
@@ -59,15 +56,15 @@ class Embedding:
 
 def vectors(totals: np.ndarray) -> np.ndarray:
     """From totals (..., 2, SIZE) to means (..., SIZE)."""
-    return totals[..., 0, :] / (totals[..., 1, :] + _PRIOR_EVENTS)
+    return (totals[..., 0, :] / (totals[..., 1, :] + _PRIOR_EVENTS)).astype(np.float32)
 
 
 def _regress(terms: np.ndarray, measures: np.ndarray) -> np.ndarray:
     """A ridge regression for each column, on the rows where it is known. One that never is gets zeros."""
     size = terms.shape[1]
     products = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), size * size)
-    grams = (np.isfinite(measures).T @ products).reshape(-1, size, size) + np.eye(size)
-    return np.linalg.solve(grams, (np.nan_to_num(measures).T @ terms)[..., None])[..., 0].T
+    grams = (np.isfinite(measures).T.astype(float) @ products).reshape(-1, size, size) + np.eye(size)
+    return np.linalg.solve(grams, (np.nan_to_num(measures, posinf=0, neginf=0).T @ terms)[..., None])[..., 0].T
 
 
 @njit(cache=True)
@@ -92,6 +89,8 @@ def _context(table: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 )
         elif table == 1:
             terms[i, 1], terms[i, 2] = rows[i, 1] + 1.5, (rows[i, 1] + 1.5) ** 2
+            long = min(max((rows[i, 1] + 2) / 1.3, 0.0), 1.0)
+            bins[i, 1], bins[i, 2] = long, 1 - long
     return terms, bins
 
 
@@ -108,19 +107,18 @@ def _accumulate(
             continue
         sums, counts = totals[span, 0, offset:], totals[span, 1, offset:]
         for m in range(measures):
-            typical = spread = 0.0
+            typical, spread = 0.0, regression[-1, m]
             for k in range(terms.shape[1]):
-                typical += terms[i, k] * regression[0, k, m]
-                spread += terms[i, k] * regression[1, k, m]
+                typical += terms[i, k] * regression[k, m]
             value = rows[i, _FIRST_MEASURE[table] + m]
-            if not (np.isfinite(value) and regression[1, 0, m] > 1e-6):
+            if not (np.isfinite(value) and spread > 1e-6):
                 continue
-            residual = (value - typical) / max(spread, 0.3 * regression[1, 0, m])
+            residual = (value - typical) / spread
             residual /= np.sqrt(1 + (residual / _LARGEST_RESIDUAL) ** 2)
             for b in range(count):
                 sums[b * measures + m] += bins[i, b] * residual
                 counts[b * measures + m] += bins[i, b]
-            sums[count * measures + m] += abs(residual) - 0.68  # its mean for a normal residual
+            sums[count * measures + m] += abs(residual) - 0.56  # its mean for a normal residual
             counts[count * measures + m] += 1
         for b in range(1, count):
             sums[(count + 1) * measures + b - 1] += bins[i, b] - 1 / (count - 1)

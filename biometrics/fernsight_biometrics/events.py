@@ -19,9 +19,9 @@ MEMORY_S, LOOKAHEAD_S = 1.5, 1.0
 _CELLS_A_SECOND = 8  # drift and noise are medians over cells of the clock
 _NOISE_CELLS = 8
 _SMOOTHING_S = 0.007
-_PEAK_OVER_NOISE, _EDGE_OVER_NOISE, _EDGE_OF_PEAK = 4.5, 2.0, 0.12
-_LEAST_PEAK_DEG_S, _LEAST_AMPLITUDE_DEG = 18.0, 0.3
-_OSCILLATION_S, _LONGEST_SACCADE_S = 0.045, 0.2
+_PEAK_OVER_NOISE, _EDGE_OVER_NOISE, _EDGE_OF_PEAK = 5.5, 2.0, 0.04
+_LEAST_PEAK_DEG_S, _LEAST_AMPLITUDE_DEG = 20.0, 0.3
+_LANDING_S, _OSCILLATION_S, _LONGEST_SACCADE_S = 0.005, 0.04, 0.2
 _SHORTEST_FIXATION_S = 0.05
 _BLINK_S = (0.05, 0.5)
 
@@ -91,9 +91,7 @@ def _local_median(values: np.ndarray, cell: np.ndarray, before: int, after: int,
         count = 0
         for other in range(max(c - before, 0), min(c + after + 1, cells)):
             scratch[count] = medians[other]
-            count += -before <= cell[starts[other]] - cell[starts[c]] <= after and not np.isnan(
-                medians[other]
-            )
+            count += -before <= cell[starts[other]] - cell[starts[c]] <= after and not np.isnan(medians[other])
         median = _median(scratch, count)
         for i in range(starts[c], starts[c + 1]):
             result[i] = median
@@ -157,6 +155,9 @@ def _mark_saccades(
             if not (vx[first - 1] * vx[peak] + vy[first - 1] * vy[peak]) / speed[peak] > edge:
                 break
             first -= 1
+        slowed = t[end]
+        while end + 2 < n and joined[end + 1] and joined[end + 2] and t[end + 1] - slowed < _LANDING_S:
+            end += 1
         i = end + 1
         amplitude = np.hypot(x[end] - x[first - 1], y[end] - y[first - 1])
         follows = last_end > 0 and t[first - 1] - t[last_end] < _OSCILLATION_S

@@ -35,9 +35,7 @@ class Semantics:
         classes = len(SCENE_CLASSES)
         if self.t.ndim != 1 or self.t.shape != self.label.shape or self.shares.shape != (classes,):
             raise ValueError(f"semantics need one label for each time, and {classes} shares")
-        if not (
-            np.isin(self.label, range(classes)).all() and ((self.shares >= 0) & (self.shares <= 1)).all()
-        ):
+        if not (np.isin(self.label, range(classes)).all() and ((self.shares >= 0) & (self.shares <= 1)).all()):
             raise ValueError(f"semantics need labels from 0 to {classes - 1}, and shares from 0 to 1")
 
 
@@ -76,9 +74,7 @@ class Gaze:
         rescued = np.zeros(t.shape, bool) if rescued is None else np.array(rescued, bool)
         for name, values in zip(COLUMNS, (t, x, y, pupil, rescued), strict=True):
             if values.shape != (t.size,):
-                raise ValueError(
-                    f"{name} has the shape {values.shape}; give one value for each of {t.size} times"
-                )
+                raise ValueError(f"{name} has the shape {values.shape}; give one value for each of {t.size} times")
         if pupil_unit not in ("mm", "px"):
             raise ValueError(f"pupil_unit is {pupil_unit!r}; use 'mm' or 'px'")
         lost = ~((np.abs(x) <= _WIDEST_DEG) & (np.abs(y) <= _WIDEST_DEG))
@@ -88,9 +84,7 @@ class Gaze:
         if not (timed.all() and (t[1:] > t[:-1]).all()):
             order = np.flatnonzero(timed)[np.unique(t[timed], return_index=True)[1]]
             columns = [values[order] for values in columns]
-        vars(self).update(
-            zip(COLUMNS, columns, strict=True), pupil_unit=pupil_unit, kind=kind, semantics=semantics
-        )
+        vars(self).update(zip(COLUMNS, columns, strict=True), pupil_unit=pupil_unit, kind=kind, semantics=semantics)
 
     @classmethod
     def empty(cls) -> "Gaze":

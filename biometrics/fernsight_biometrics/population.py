@@ -1,7 +1,8 @@
 """How people differ, and how one person varies: aggregate statistics, for each rate of signal."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,61 +10,83 @@ from typing import Any
 import numpy as np
 
 from . import storage
-from .embedding import Embedding, vectors
+from .descriptors import CONDITIONS
+from .embedding import MEASURES, SIZE, TERMS, Embedding
 from .gaze import Gaze
-from .recording import Recording
+from .metric import Variation
+from .recording import RATES_HZ, Recording, same_rate
+from .reference import LEAST_PEOPLE, Crowd, Reference
 
 SHIPPED = Path(__file__).with_name("shipped.population")
-
-
-def windows(recordings: Sequence[Recording], embedding: Embedding) -> np.ndarray:
-    pieces = [r.totals(embedding, 10) for r in recordings]
-    return vectors(np.concatenate([p[1:] + p[:-1] for p in pieces]))
-
-
-@dataclass(frozen=True, eq=False)
-class Reference:
-    rate_hz: float
-    embedding: Embedding
-    centre: np.ndarray
-    variance: np.ndarray
-    factors: np.ndarray
-
-    @classmethod
-    def fit(cls, people: Sequence[Sequence[Recording]]) -> "Reference":
-        embedding = Embedding.fit([r.tables for p in people for r in p])
-        own = [w for p in people if len(w := windows(p, embedding)) > 1]
-        deviations = np.concatenate([w - w.mean(0) for w in own])
-        within = deviations.T @ deviations / len(deviations)
-        values, axes = np.linalg.eigh(within)
-        factors = (axes * np.sqrt(np.abs(values))).T[-64:].astype(np.float16)
-        return cls(
-            people[0][0].rate_hz, embedding, np.mean([w.mean(0) for w in own], 0), np.diag(within), factors
-        )
+_LEAST_RECORDING_S, _LEAST_PERSON_S, _LEAST_SACCADES = 8, 40, 5
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
     references: Sequence[Reference]
+    credit: str = ""
 
     @classmethod
-    def fit(cls, people: Mapping[Hashable, Iterable[Gaze]]) -> "Population":
-        return cls([Reference.fit([[Recording.analyse(g, g.rate_hz) for g in p] for p in people.values()])])
+    def fit(cls, people: Mapping[Any, Iterable[Gaze]]) -> "Population":
+        """From each person's recordings; several sittings and activities each are best. Rates are fitted apart."""
+        by_rate: dict[float, dict[Hashable, list[Recording]]] = {}
+        for person, recordings in people.items():
+            for gaze in recordings:
+                if RATES_HZ[0] <= gaze.rate_hz <= RATES_HZ[1]:
+                    recording = Recording.analyse(gaze, gaze.rate_hz)
+                    tables = recording.tables
+                    if len(tables.seconds) >= _LEAST_RECORDING_S and len(tables.saccades) >= _LEAST_SACCADES:
+                        rate = next((rate for rate in by_rate if same_rate(rate, gaze.rate_hz)), gaze.rate_hz)
+                        by_rate.setdefault(rate, defaultdict(list))[person].append(recording)
+        groups = [
+            [own for own in group.values() if sum(len(r.tables.seconds) for r in own) >= _LEAST_PERSON_S]
+            for group in by_rate.values()
+        ]
+        most = max(map(len, groups), default=0)
+        if most < LEAST_PEOPLE:
+            raise ValueError(
+                f"a population needs {LEAST_PEOPLE} people with {_LEAST_PERSON_S} s of usable gaze each, "
+                f"at one rate; there are {most}"
+            )
+        return cls([Reference.fit(group) for group in groups if len(group) >= LEAST_PEOPLE])
 
-    @classmethod
+    @staticmethod
     @cache
-    def shipped(cls) -> "Population":
-        return cls.from_bytes(SHIPPED.read_bytes())
+    def shipped() -> "Population":
+        return Population.from_bytes(SHIPPED.read_bytes())
+
+    def nearest(self, rate_hz: float) -> Reference:
+        return min(self.references, key=lambda reference: abs(np.log(reference.rate_hz / rate_hz)))
 
     def to_bytes(self) -> bytes:
-        stored = [vars(r) | {"embedding": list(r.embedding.regressions)} for r in self.references]
-        return storage.pack("population", {"references": stored})
+        return storage.pack("population", asdict(self))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Population":
         def build(content: dict[str, Any]) -> "Population":
-            return cls(
-                [Reference(**r | {"embedding": Embedding(r["embedding"])}) for r in content["references"]]
-            )
+            if not content["references"]:
+                raise ValueError("it is empty")
+            return cls([_restored(**fields) for fields in content["references"]], str(content["credit"]))
 
         return storage.unpack("population", data, build)
+
+
+def _restored(embedding: dict[str, Any], crowd: dict[str, Any], **fields: Any) -> Reference:
+    variation = Variation(**crowd.pop("variation"))
+    reference = Reference(embedding=Embedding(**embedding), crowd=Crowd(variation, **crowd), **fields)
+    regressions = zip(reference.embedding.regressions, TERMS, MEASURES, strict=True)
+    positive = [variation.scale, variation.diagonal, reference.crowd.spread]
+    shapes = [
+        *((regression, (terms + 1, measures)) for regression, terms, measures in regressions),
+        *((vector, (SIZE,)) for vector in (*positive, reference.crowd.centre)),
+        *((factors, (min(len(factors), SIZE), SIZE)) for factors in (variation.factors, reference.crowd.factors)),
+        (reference.conditions, (2, CONDITIONS)),
+        (reference.calibration, (2, 2)),
+    ]
+    # The compiled kernels do not check their indices.
+    if any(a.shape != shape or a.dtype.kind != "f" or not np.isfinite(a).all() for a, shape in shapes):
+        raise ValueError("its statistics do not fit this release's features")
+    positive += [reference.conditions[1], reference.calibration[:, 1], np.array(float(reference.rate_hz))]
+    if not (all((values > 0).all() for values in positive) and 0 <= reference.pupil_share <= 1):
+        raise ValueError("its statistics are out of range")
+    return reference

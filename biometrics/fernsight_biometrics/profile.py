@@ -20,7 +20,7 @@ _MOST_SECONDS, _MOST_SAMPLES, _MOST_RECORDINGS = 3 * 3600, 3_000_000, 1000
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """id: random and opaque. wearings: the recordings of each sitting. population: None for the shipped one."""
+    """id: random and opaque. wearings: each sitting's recordings. population: None for the shipped one."""
 
     id: str
     wearings: tuple[tuple[Gaze, ...], ...] = field(repr=False)
@@ -78,9 +78,7 @@ class Profile:
         def build(content: dict[str, Any]) -> "Profile":
             wearings = tuple(tuple(map(_restored, wearing)) for wearing in content["wearings"])
             population = content["population"]
-            return cls(
-                content["id"], wearings, None if population is None else Population.from_bytes(population)
-            )
+            return cls(content["id"], wearings, None if population is None else Population.from_bytes(population))
 
         return storage.unpack("profile", data, build)
 
@@ -99,9 +97,7 @@ class Profile:
             )
         for gaze in recordings:
             if not same_rate(gaze.rate_hz, self.rate_hz):
-                raise ValueError(
-                    f"one profile cannot mix gaze at {self.rate_hz:.0f} Hz and at {gaze.rate_hz:.0f} Hz"
-                )
+                raise ValueError(f"one profile cannot mix gaze at {self.rate_hz:.0f} Hz and at {gaze.rate_hz:.0f} Hz")
             if not same_kind(gaze.kind, self.kind):
                 raise ValueError(f"one profile cannot mix {self.kind!r} gaze and {gaze.kind!r} gaze")
 

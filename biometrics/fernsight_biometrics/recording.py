@@ -9,6 +9,7 @@ from .embedding import Embedding
 from .events import FIXATION, SACCADE, detect_events
 from .gaze import Gaze
 
+PIECE_S = 4
 RATES_HZ = (20.0, 2200.0)
 _RATE_TOLERANCE = 1.2
 
@@ -41,6 +42,21 @@ class Recording:
         """Rescued samples do not count: they tell nothing of the person."""
         return float(np.count_nonzero(self.usable & ~self.gaze.rescued) / self.rate_hz)
 
-    def totals(self, embedding: Embedding, usable_seconds: int) -> np.ndarray:
-        """(pieces, 2, SIZE), for consecutive pieces that each hold so many usable seconds."""
-        return embedding.totals(self.tables, self.tables.seconds[::usable_seconds, 0] - 0.5)
+    @property
+    def has_pupil(self) -> bool:
+        return bool(np.isfinite(self.gaze.pupil).any())
+
+    def quality(self) -> dict[str, float]:
+        """The shares of usable and of rescued samples, and their rate."""
+        samples = max(len(self.gaze), 1)
+        return {
+            "usable": int(np.count_nonzero(self.usable)) / samples,
+            "rescued": int(np.count_nonzero(self.gaze.rescued)) / samples,
+            "rate_hz": self.gaze.rate_hz,
+        }
+
+    def pieces(self, embedding: Embedding) -> np.ndarray:
+        """Totals (n, 2, SIZE) of consecutive pieces that each hold PIECE_S usable seconds."""
+        starts = self.tables.seconds[:, 0] - 0.5
+        edges = np.concatenate([starts, starts[-1:] + 1])[::PIECE_S]
+        return embedding.totals(self.tables, edges if len(edges) else np.zeros(1))

@@ -31,7 +31,7 @@ class ReplayGuard:
 
 
 def _steps(saccades: np.ndarray) -> np.ndarray:
-    """(n, 3): time, and the step in x and y. An offset or a shift in time changes none of what is compared."""
+    """(n, 3): time, and the step in x and y. An offset or a shift in time hides nothing."""
     steps = saccades[:, [0, 2, 3]]
     steps[:, 1:] *= np.exp(saccades[:, 1:2])
     return np.ascontiguousarray(steps)

@@ -1,4 +1,4 @@
-"""Simulated gaze of distinct simulated people, for demonstrations and tests. It says nothing about accuracy."""
+"""Simulated gaze of distinct simulated people, for demonstrations and tests. It proves no accuracy."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ DISORDER_S, LONGEST_GAP_S = 0.5, 10.0
 
 
 class Tick(NamedTuple):
-    """`context` is the gaze of the CONTEXT_S before `time`. It is None where the clock has jumped to `time`."""
+    """`context` is the gaze of the CONTEXT_S before `time`. It is None at a jump of the clock."""
 
     time: float
     context: Gaze | None
@@ -44,9 +44,7 @@ class Seconds:
         for start, stop in zip((-math.inf, *gaps), (*gaps, math.inf), strict=True):
             yield from self._take(gaze.between(start, stop))
         if now is not None:
-            yield from self._restart_if(
-                now, now < self._due - 1 - LONGEST_GAP_S or now > self._due + LONGEST_GAP_S
-            )
+            yield from self._restart_if(now, now < self._due - 1 - LONGEST_GAP_S or now > self._due + LONGEST_GAP_S)
             yield from self._advance(now)
 
     def _take(self, piece: Gaze) -> Iterator[Tick]:

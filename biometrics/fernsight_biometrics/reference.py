@@ -1,0 +1,118 @@
+"""What a population says about one rate of signal. It holds aggregates only: no person's template is in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .descriptors import conditions
+from .embedding import Embedding
+from .metric import Variation, principal_factors, probes, smoothed, unit, windows
+from .recording import Recording, same_rate
+
+LEAST_PEOPLE = 8
+_FOLDS = 4
+_CROWD_FACTORS = 32
+_MOST_ODD_CONDITIONS, _MOST_ODD_MEASURES, _MOST_ODD_PUPIL = 1.9, 0.42, 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    """Where people lie. centre, spread (SIZE,): of their mean vectors. factors (k, SIZE): of their directions."""
+
+    variation: Variation
+    centre: np.ndarray
+    spread: np.ndarray
+    factors: np.ndarray
+
+    @classmethod
+    def fit(cls, people: Sequence[np.ndarray]) -> "Crowd":
+        """people: each one's windows."""
+        variation, means = Variation.fit(people), np.array([own.mean(axis=0) for own in people])
+        apart = means - means.mean(axis=0)
+        directions = apart / np.linalg.norm(apart @ variation.whitening, axis=1, keepdims=True)
+        spread = np.sqrt(means.var(axis=0) + 0.1 * variation.scale**2)
+        return cls(
+            variation, means.mean(axis=0), spread, principal_factors(directions, min(_CROWD_FACTORS, len(people) - 2))
+        )
+
+    @cached_property
+    def _whitened(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.centre @ self.variation.whitening, self.factors @ self.variation.whitening
+
+    def directions(self, white: np.ndarray) -> np.ndarray:
+        """Of whitened vectors. Their products are cosines, turned down for a direction in which many people resemble
+        each other.
+        """
+        centre, factors = self._whitened
+        directions = unit(white - centre)
+        return directions / np.sqrt(np.linalg.norm(directions @ factors.T, axis=-1, keepdims=True) + 1e-3)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """calibration (2, 2): mean and deviation of the scores of held-out impostors, then of held-out owners.
+
+    conditions (2, k): mean and deviation over the recordings of `descriptors.conditions`. pupil_share: of the
+    recordings, those with a pupil size. measured: False for a signal that was derived from another device's.
+    """
+
+    rate_hz: float
+    kind: str
+    measured: bool
+    pupil_share: float
+    conditions: np.ndarray
+    embedding: Embedding
+    crowd: Crowd
+    calibration: np.ndarray
+
+    @classmethod
+    def fit(cls, people: Sequence[Sequence[Recording]]) -> "Reference":
+        recordings = [recording for person in people for recording in person]
+        embedding = Embedding.fit([recording.tables for recording in recordings])
+        pieces = [[recording.pieces(embedding) for recording in person] for person in people]
+        seen = np.array([conditions([recording.tables]) for recording in recordings])
+        return cls(
+            rate_hz=float(np.median([recording.rate_hz for recording in recordings])),
+            kind=recordings[0].gaze.kind,
+            measured=True,
+            pupil_share=float(np.mean([recording.has_pupil for recording in recordings])),
+            conditions=np.array([seen.mean(axis=0), seen.std(axis=0) + 0.02]),
+            embedding=embedding,
+            crowd=Crowd.fit([windows(np.concatenate(person)) for person in pieces]),
+            calibration=_cross_validate(pieces),
+        )
+
+    def as_derived(self) -> "Reference":
+        return replace(self, measured=False)
+
+    def oddness(self, recordings: Sequence[Recording], mean: np.ndarray) -> float:
+        """Up to 1 for a signal of the kind on which the calibration turned impostors away.
+
+        On any other, all wearers share the device's and the activity's departure from the centre, and so look alike.
+        """
+        first = recordings[0]
+        if not (self.measured and same_rate(first.rate_hz, self.rate_hz) and first.gaze.kind == self.kind):
+            return np.inf
+        tables = [recording.tables for recording in recordings]
+        odd_conditions = np.sqrt(np.mean(((conditions(tables) - self.conditions[0]) / self.conditions[1]) ** 2))
+        odd_measures = np.maximum(((mean - self.crowd.centre) / self.crowd.spread) ** 2 - 6, 0).mean()
+        odd_pupil = abs(first.has_pupil - self.pupil_share) / _MOST_ODD_PUPIL
+        return float(max(odd_conditions / _MOST_ODD_CONDITIONS, odd_measures / _MOST_ODD_MEASURES, odd_pupil))
+
+
+def _cross_validate(people: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
+    """Enrols held-out people on the earlier half of their recordings, and probes them with the later half."""
+    scores: tuple[list[float], list[float]] = [], []
+    for fold in range(_FOLDS):
+        crowd = Crowd.fit([windows(np.concatenate(p)) for i, p in enumerate(people) if i % _FOLDS != fold])
+        held_out = [np.array_split(person[0], 2) if len(person) == 1 else person for person in people[fold::_FOLDS]]
+        enrolled = [windows(np.concatenate(person[: (len(person) + 1) // 2])).mean(axis=0) for person in held_out]
+        templates = crowd.directions(np.array(enrolled) @ crowd.variation.whitening)
+        for wearer, person in enumerate(held_out):
+            later = np.concatenate(person[(len(person) + 1) // 2 :])
+            directions = crowd.directions(probes(later) @ crowd.variation.whitening)
+            for owner, column in enumerate(smoothed(directions @ templates.T).T):
+                scores[owner == wearer].extend(column)
+    return np.array([[np.mean(kind), np.std(kind) + 1e-6] for kind in scores])

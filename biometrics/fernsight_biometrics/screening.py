@@ -1,0 +1,50 @@
+"""Turns away gaze that cannot be evidence: none, frozen, of another kind than the profile's, or seen before."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .decisions import Reason
+from .descriptors import Tables
+from .profile import Profile
+from .recording import Recording, same_kind, same_rate
+from .replay import ReplayGuard
+from .stream import Tick
+
+_PRESENCE_S, _LEAST_PRESENT_S = 4, 0.4
+_LEAST_SAMPLES_FOR_RATE = 20
+_REPLAY_HOLD_S = 10
+
+
+class Screen:
+    def __init__(self, profiles: Sequence[Profile]) -> None:
+        self._profile = profiles[0]
+        saccades = [recording.tables.saccades for profile in profiles for recording in profile.analysed]
+        self._guard = ReplayGuard(np.concatenate(saccades), self._profile.rate_hz)
+        self.reset()
+
+    def reset(self) -> None:
+        self._guard.forget()
+        self._ticks, self._replayed_until = 0, 0
+
+    def mismatch(self, rate_hz: float, kind: str) -> Reason | None:
+        if not same_rate(rate_hz, self._profile.rate_hz):
+            return Reason.RATE_MISMATCH
+        return None if same_kind(kind, self._profile.kind) else Reason.KIND_MISMATCH
+
+    def fault(self, tick: Tick, context: Recording, second: Tables) -> Reason | None:
+        """Why trust must start again at this tick, if it must. `second` is what the tick has settled."""
+        self._ticks += 1
+        gaze = context.gaze
+        if self._guard.repeats(second.saccades):
+            self._replayed_until = self._ticks + _REPLAY_HOLD_S
+        if tick.context is None:
+            return Reason.COLLECTING
+        present = gaze.x[context.usable & (gaze.t >= tick.time - _PRESENCE_S)]
+        if len(gaze) >= _LEAST_SAMPLES_FOR_RATE and np.isfinite(gaze.x).any():
+            mismatch = self.mismatch(gaze.rate_hz, gaze.kind)
+            if mismatch:
+                return mismatch
+        if len(present) < _LEAST_PRESENT_S * context.rate_hz or present.min() == present.max():
+            return Reason.NO_GAZE if self._ticks > 2 else Reason.COLLECTING
+        return Reason.REPLAYED if self._ticks < self._replayed_until else None
