@@ -25,11 +25,11 @@ def build_shipped(lab: Mapping[str, Sequence[Gaze]], walking: Mapping[str, Seque
         degraded = {}
         for person, recordings in lab.items():
             degraded[person] = [_resampled(gaze, rate_hz, rng) for gaze in recordings]
-        references += [reference.as_derived() for reference in Population.fit(degraded).references]
+        references += Population.fit(degraded).as_derived().references
     halved = {
         person: [Gaze(g.t[::2], g.x[::2], g.y[::2], g.pupil[::2]) for g in own] for person, own in walking.items()
     }
-    references += [reference.as_derived() for reference in Population.fit(halved).references]
+    references += Population.fit(halved).as_derived().references
     return Population(references, CREDIT)
 
 

@@ -15,7 +15,7 @@ from .events import BLINK, FIXATION, SACCADE, EyeEvents
 from .gaze import Gaze
 
 REACH_S = 3.0
-CONDITIONS = 9
+CONDITIONS = 10
 _LANDMARKS = (0.1, 0.25, 0.5, 0.75, 0.9)  # shares of a saccade's amplitude
 _BEFORE = (0.0, -1.0, -2.0, -4.0)  # ticks from the first landmark
 _AFTER = (0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.5, 9.0, 11.0, 14.0, 18.0, 24.0)  # ticks from the last
@@ -56,11 +56,13 @@ def describe(gaze: Gaze, events: EyeEvents, rate_hz: float) -> Tables:
 def conditions(recordings: Sequence[Tables]) -> np.ndarray:
     """(CONDITIONS,): measures that tell more of the device and the activity than of the person.
 
-    In x and y: drift, noise and its slope within fixations, and the slow movement; then the saccades' size.
+    In x and y: drift, noise and its slope within fixations, and the slow movement; then the saccades' size and the
+    blinks' rate.
     """
     saccades, fixations, _, seconds = (np.concatenate(parts) for parts in zip(*recordings, strict=True))
     columns = *fixations[:, [4, 5, 7, 8, 11, 12]].T, *seconds[:, [40, 41]].T, saccades[:, 1]
-    return np.array([np.median(known) if len(known := column[np.isfinite(column)]) else 0 for column in columns])
+    medians = [np.median(known) if len(known := column[np.isfinite(column)]) else 0 for column in columns]
+    return np.array([*medians, np.sqrt(seconds[:, 2].sum() / max(len(seconds), 1))])
 
 
 @njit(cache=True)

@@ -20,7 +20,7 @@ from .stream import Tick
 from .trust import Scale
 
 _LEAST_SACCADES = 3
-_STRANGEST = 2.5  # times the squared distance of the owner's own enrolment from the template
+_STRANGEST = 2.1  # times the squared distance of the owner's own enrolment from the template
 _LENGTH_GAIN = 0.25  # cosines grow about as this power of a window's length
 _NEVER = 1e3
 
@@ -47,7 +47,7 @@ class Matcher:
         self.templates = means @ self.whitening
         # The adapted whitening has seen the enrolments, and would make them look steadier than they are.
         self._plain, self._plain_templates = variation.whitening, means @ variation.whitening
-        self._usual = np.array([np.var(person @ self._plain, axis=0).sum() + 1e-9 for person in trials])
+        self._usual = np.array([_usual_distance(person @ self._plain) for person in trials])
 
         self._crowd = reference.crowd if by_population else None
         self._directions = None
@@ -97,7 +97,12 @@ class Matcher:
             direction = unit(vector @ self.whitening - self.templates.mean(axis=0))
         scores = (self._directions @ direction * (PROBE_S / seconds) ** _LENGTH_GAIN - self._chance) / self._spread
         # A cosine ignores length, so a signal that is like nobody's could still point the owner's way.
-        return np.where(strangeness > _STRANGEST, np.minimum(scores, self.scale.neutral), scores)
+        return np.minimum(scores, self.scale.neutral - 8 * np.log(strangeness / _STRANGEST + 1e-9))
+
+
+def _usual_distance(trials: np.ndarray) -> float:
+    """The squared distance from their mean that one more trial would have."""
+    return float(trials.var(axis=0).sum() * (len(trials) + 1) / max(len(trials) - 1, 1) + 1e-9)
 
 
 def _scale(reference: Reference, by_population: bool) -> Scale:
@@ -105,5 +110,7 @@ def _scale(reference: Reference, by_population: bool) -> Scale:
     (chance, spread), (owner, owner_spread) = reference.calibration
     separation, lowest = (owner - chance) / spread, (owner - 2.2 * owner_spread - chance) / spread
     if by_population:
-        return Scale(separation, accept=max(2.0, 0.45 * separation), reject=min(lowest, 1.2))
-    return Scale(min(separation, 3.0), accept=2.1, reject=min(lowest - 0.2, 0.6))
+        return Scale(separation, accept=max(1.6, 0.45 * separation), reject=np.clip(lowest, -0.1, 0.8))
+    # Where the rate shows less of a person, a stranger's luck has a longer tail.
+    accept = np.interp(separation, (2.3, 3.5), (2.5, 2.2))
+    return Scale(min(separation, 3.0), accept, reject=min(lowest - 0.35, 0.2))

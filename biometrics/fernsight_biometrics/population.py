@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,10 @@ class Population:
     @cache
     def shipped() -> "Population":
         return Population.from_bytes(SHIPPED.read_bytes())
+
+    def as_derived(self) -> "Population":
+        """The same metric, vouching for no signal."""
+        return Population([replace(reference, measured=False) for reference in self.references], self.credit)
 
     def nearest(self, rate_hz: float) -> Reference:
         return min(self.references, key=lambda reference: abs(np.log(reference.rate_hz / rate_hz)))

@@ -1,7 +1,7 @@
 """What a population says about one rate of signal. It holds aggregates only: no person's template is in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from .recording import Recording, same_rate
 LEAST_PEOPLE = 8
 _FOLDS = 4
 _CROWD_FACTORS = 32
-_MOST_ODD_CONDITIONS, _MOST_ODD_MEASURES, _MOST_ODD_PUPIL = 1.9, 0.42, 0.7
+_MOST_ODD_CONDITIONS, _MOST_ODD_MEASURES, _MOST_ODD_PUPIL = 1.9, 0.6, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +84,6 @@ class Reference:
             calibration=_cross_validate(pieces),
         )
 
-    def as_derived(self) -> "Reference":
-        return replace(self, measured=False)
-
     def oddness(self, recordings: Sequence[Recording], mean: np.ndarray) -> float:
         """Up to 1 for a signal of the kind on which the calibration turned impostors away.
 
@@ -99,7 +96,7 @@ class Reference:
         odd_conditions = np.sqrt(np.mean(((conditions(tables) - self.conditions[0]) / self.conditions[1]) ** 2))
         odd_measures = np.maximum(((mean - self.crowd.centre) / self.crowd.spread) ** 2 - 6, 0).mean()
         odd_pupil = abs(first.has_pupil - self.pupil_share) / _MOST_ODD_PUPIL
-        return float(max(odd_conditions / _MOST_ODD_CONDITIONS, odd_measures / _MOST_ODD_MEASURES, odd_pupil))
+        return float(max(np.hypot(odd_conditions / _MOST_ODD_CONDITIONS, odd_measures / _MOST_ODD_MEASURES), odd_pupil))
 
 
 def _cross_validate(people: Sequence[Sequence[np.ndarray]]) -> np.ndarray:

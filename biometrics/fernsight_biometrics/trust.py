@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-_GAIN = 0.14  # the weight of the newest score
-_HEADROOM = 2.0  # a score counts for no more than this beyond a threshold, so no past outweighs a takeover for long
+_GAIN = 0.08  # the weight of the newest score
+_HEADROOM = 2.5  # a score counts for no more than this beyond a threshold, so no past outweighs a takeover for long
 _GRUDGE = 0.3  # a rejection is lifted only this far above its threshold
 _FADING = 0.95  # what a second without evidence leaves
 

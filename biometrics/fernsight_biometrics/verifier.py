@@ -43,9 +43,9 @@ class Verifier:
         self._screen, self._matcher = Screen(self._profiles), Matcher(self._profiles)
         self._scorer: Matcher | ForestMatcher = self._matcher
         if method == "paper":
-            from .paper.matcher import ForestMatcher  # scikit-learn is slow to import
+            from .paper import matcher as paper  # scikit-learn is slow to import
 
-            self._scorer = ForestMatcher(self._profiles, identifies=profile is None)
+            self._scorer = paper.ForestMatcher(self._profiles, identifies=profile is None)
         self.reset()
 
     def score(self, gaze: Gaze) -> float | None:

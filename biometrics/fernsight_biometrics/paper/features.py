@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull, QhullError
 
 from ..events import EyeEvents, detect_events
@@ -28,7 +29,7 @@ def statistical(gaze: Gaze, events: EyeEvents) -> np.ndarray:
     fixations, saccades = events.fixations, events.saccades - (1, 0)
     dynamics = [_dynamics(t[a:b], z[a:b]) for a, b in saccades if not gaze.rescued[a:b].any()]
     velocity, acceleration, push, brake, peak = np.reshape(dynamics, (-1, 5)).T
-    metrics = (
+    metrics: tuple[ArrayLike, ...] = (
         _durations(gaze, fixations),
         [np.ptp(gaze.x[a:b]) + np.ptp(gaze.y[a:b]) for a, b in fixations],
         t[saccades[:, 1] - 1] - t[saccades[:, 0]],
@@ -121,7 +122,7 @@ def extract(window: Gaze, sets: Sequence[str]) -> np.ndarray:
     return np.clip(features, -1e30, 1e30).astype(np.float32)
 
 
-def _summary(values: Sequence[float] | np.ndarray) -> np.ndarray:
+def _summary(values: ArrayLike) -> np.ndarray:
     ordered = np.sort(values)
     if not len(ordered):
         return np.zeros(len(_STATISTICS))

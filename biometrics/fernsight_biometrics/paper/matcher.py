@@ -37,7 +37,8 @@ class ForestMatcher:
         self._forest, self._count, self._identifies = forest().fit(features, labels), len(profiles), identifies
         self.can_verify = len(profiles) > LEAST_COLLEAGUES
         self.scale = Scale(separation=0, accept=1.1, reject=-0.7)  # three votes in four, and one in three
-        self.forget()
+        self._recent = Gaze.empty()
+        self._saccades: list[int] = []
 
     def score(self, recording: Recording) -> np.ndarray | None:
         return self._vote(recording.gaze) if len(recording.tables.saccades) >= _LEAST_SACCADES else None
@@ -53,8 +54,7 @@ class ForestMatcher:
         return self._vote(self._recent) if ready else None
 
     def forget(self) -> None:
-        self._recent = Gaze.empty()
-        self._saccades: list[int] = []
+        self._recent, self._saccades = Gaze.empty(), []
 
     def _is_usable(self, window: Gaze) -> bool:
         return window.tracking_ratio >= _LEAST_TRACKED

@@ -1,0 +1,103 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fernsight.cli.options import (
+    GazeUnit,
+    MapImage,
+    Method,
+    MethodOption,
+    PixelsPerDegree,
+    Scene,
+    SceneModel,
+    TimeUnit,
+    read_recordings,
+)
+from fernsight.cli.terminal import progress
+from fernsight.formats.units import Units
+
+_GRID = "The paper's protocols"
+
+
+class Protocol(StrEnum):
+    honest = "honest"
+    folds = "10-fold"
+    route = "route-out"
+    verification = "verification"
+
+
+def command(
+    dataset: Annotated[
+        Path, Argument(help="A folder with index.csv (file, subject, session, task), or with a folder a person.")
+    ],
+    output: Annotated[Path, Option("--output", "-o", help="The report's folder. A run resumes there.")] = Path(
+        "biometrics-report"
+    ),
+    protocol: Annotated[list[Protocol] | None, Option(help="Repeat for several.", show_default="all")] = None,
+    method: MethodOption = Method.fernsight,
+    probe: Annotated[float, Option(min=5, max=600, help="Seconds a window, for the honest protocol and curves.")] = 30,
+    jobs: Annotated[int | None, Option(min=1, help="Processes.", show_default="one a core")] = None,
+    window: Annotated[
+        list[int] | None,
+        Option(
+            min=5, max=100, help="Seconds; repeat for several.", show_default="5, 10 ... 100", rich_help_panel=_GRID
+        ),
+    ] = None,
+    feature_set: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            help="statistical, pupil, density, semantic, encoding or combined.",
+            show_default="all",
+            rich_help_panel=_GRID,
+        ),
+    ] = None,
+    trees: Annotated[int, Option(min=1, max=5000, help="Of a forest.", rich_help_panel=_GRID)] = 500,
+    per_window: Annotated[
+        bool,
+        Option("--per-window", help="Keep windows 50% tracked, not recordings 70% tracked.", rich_help_panel=_GRID),
+    ] = False,
+    time_unit: TimeUnit = None,
+    gaze_unit: GazeUnit = None,
+    pixels_per_degree: PixelsPerDegree = None,
+    scene: Scene = False,
+    scene_model: SceneModel = None,
+    map_image: MapImage = None,
+) -> None:
+    """Measure verification and identification on many people's recordings, beside the paper's protocols."""
+    from fernsight.formats.gaze_dataset import list_dataset, read_listed
+    from fernsight.study.report import CACHE, REPORT, Report, figure_text, prepare
+    from fernsight_biometrics.evaluation.dataset import Entry, Runner
+    from fernsight_biometrics.evaluation.grid import WINDOWS_S, Grid, check_grid, evaluate_grid
+    from fernsight_biometrics.evaluation.honest import evaluate_honestly
+
+    listed, units = list_dataset(dataset), Units(time_unit, gaze_unit, pixels_per_degree)
+    paths = [item.path for item in listed]
+    if scene or scene_model or map_image:
+        gazes = read_recordings(paths, units, scene, scene_model, map_image)
+    else:
+        gazes = [read_listed(path, units) for path in progress(paths, "Reading")]
+    entries = [Entry(*item[:3], gaze) for item, gaze in zip(listed, gazes, strict=True)]
+    chosen = [name.value for name in Protocol if name in (protocol or Protocol)]
+    papers = [name for name in chosen if name != Protocol.honest]
+    grid = Grid(sorted(set(window or WINDOWS_S)), papers, list(dict.fromkeys(feature_set or ())), trees, per_window)
+    if papers:
+        check_grid(entries, grid)
+    prepare(output)
+
+    runner, report = Runner(jobs or -1, progress), Report(f"Eye movement biometrics on {dataset.resolve().name}")
+    if Protocol.honest in chosen:
+        result = evaluate_honestly(entries, probe, method.value, runner)
+        report.add_honest(result, method.value, probe)
+        for figure, value in zip(result.summary.figure, result.summary.value, strict=True):
+            print(f"{figure}: {figure_text(value)}")
+    if papers:
+        cells = evaluate_grid(entries, grid, probe, output / CACHE, runner)
+        report.add_grid(cells, grid, len(entries))
+        for name, rows in cells.accuracy.groupby("protocol", sort=False):
+            best = rows.loc[rows.accuracy.idxmax()]
+            print(f"paper's {name}, best accuracy: {best.accuracy:.3f} ({best['set']}, {best.window_s} s)")
+    report.save(output)
+    print(f"Wrote {output / REPORT}")
