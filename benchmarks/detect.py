@@ -46,7 +46,7 @@ with tempfile.TemporaryDirectory() as name:
     detect = ["-m", "fernsight", "detect", "-o", folder / "out.csv"]
     for clip, repeats in CLIPS.items():
         for times in (1, repeats):
-            video = folder / f"video{Path(clip).suffix}"
+            video = folder / "video.mp4"
             frames = repeat(Path(sys.argv[1], "videos", clip), times, video)
             decoding, ours = seconds("-c", DECODE, video), seconds(*detect, video)
             print(f"{clip}, {frames} frames: {ours:.2f} s, {ours / decoding:.2f} times decoding ({decoding:.2f} s)")

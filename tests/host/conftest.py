@@ -11,6 +11,7 @@ import sys
 
 import pytest
 
+from .eyes import read_clean, spoil_stretches
 from .harness import PupilApp
 
 CONFIGURED = bool(os.environ.get("PUPIL_SOURCE") and os.environ.get("PUPIL_PYTHON"))
@@ -55,3 +56,13 @@ def pupil(display, tmp_path):
     yield make
     for app in apps:
         app.kill()
+
+
+@pytest.fixture(scope="session")
+def clean(shared_data):
+    return read_clean(shared_data)
+
+
+@pytest.fixture(scope="session")
+def spoiled(clean):
+    return spoil_stretches(clean)

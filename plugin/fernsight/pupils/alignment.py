@@ -5,10 +5,9 @@ Points are complex numbers, x + iy, in pixels.
 
 import math
 
-from fernsight_detector.pupil import Ellipse, Pupil
+from fernsight_detector.pupil import Ellipse
 
-# Detectors that differ by more than this, in pupil diameters, are not looking at the same outline.
-_MAX_OFFSET = 0.15
+_MAX_SIZE_DIFFERENCE = 0.15
 # Just before it fails, the stock detector is often a little off itself. What was learnt then soon fades.
 _SURE_STOCK, _FADE_S = 0.95, 0.15
 # With this share of the outline seen, an answer is as steady as the stock detector's and is left as it is.
@@ -24,17 +23,13 @@ class Alignment:
         self._fading, self._learnt_at = 0j, 0.0
         self._centre, self._timestamp = 0j, -math.inf
 
-    def take_over(self, stock: Ellipse, stock_confidence: float, ours: Pupil, timestamp: float) -> None:
+    def take_over(self, stock: Ellipse, stock_confidence: float, ours: Ellipse, timestamp: float) -> None:
         """Learns from a frame that both detectors saw."""
         self._centre, self._timestamp = complex(stock.x, stock.y), timestamp
-        self._fading, self._learnt_at = 0j, timestamp
-        if ours.ellipse is None:
-            return
-        offset, scale = self._centre - complex(ours.x, ours.y), stock.major / ours.ellipse.major
-        if abs(offset) <= _MAX_OFFSET * stock.major and abs(scale - 1) <= _MAX_OFFSET:
-            if stock_confidence >= _SURE_STOCK:
-                self._lasting, self._scale = offset, scale
-            self._fading = offset - self._lasting
+        offset, scale = self._centre - complex(ours.x, ours.y), stock.major / ours.major
+        if stock_confidence >= _SURE_STOCK and abs(scale - 1) <= _MAX_SIZE_DIFFERENCE:
+            self._lasting, self._scale = offset, scale
+        self._fading, self._learnt_at = offset - self._lasting, timestamp
 
     def align(self, outline: Ellipse, support: float, timestamp: float) -> Ellipse:
         """The outline as the stock detector would have given it. A saccade passes with no delay."""

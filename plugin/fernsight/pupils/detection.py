@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from fernsight.files import replacing
 from fernsight.formats.eye_video import EyeFrame, EyeVideo
-from fernsight.formats.tables import spreadsheet_text
 from fernsight.pupils.annotation import AnnotatedVideo
 from fernsight.pupils.rescue import VISIBLE_OUTLINE, Rescuer, answer_still
 from fernsight.pupils.stock import ellipse_of, stock_detector
@@ -138,6 +137,8 @@ def _cells(frame: EyeFrame, detection: Detection) -> list[str]:
 
 
 def _source(job: Job, frame: EyeFrame) -> str:
+    from fernsight.formats.tables import spreadsheet_text  # Here, as its pandas would slow every start.
+
     if not job.video.images:
         return spreadsheet_text(job.name)
     image = job.video.images[frame.number].name

@@ -1,12 +1,12 @@
 """Decides which of the fern detector's answers may stand in for the stock detector's."""
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from fernsight.pupils.alignment import Alignment
+from fernsight.pupils.trail import Trail
 from fernsight.shims.framing import Message
 from fernsight_detector import Detector, Tracker
 from fernsight_detector.pupil import Ellipse, Pupil
@@ -18,18 +18,8 @@ _FAINT_OUTLINE, _SURE_WITHOUT_OUTLINE = 0.3, 0.95
 # benchmarks/fallback.py measures that 99% of such answers are within 5 px.
 _CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.95, 0.6
 
-# The pupil's speed in the fastest saccade, and the noise of two detections, in pupil diameters.
-_MAX_SPEED_PER_S, _SLACK = 30.0, 0.15
-_MAX_SIZE_CHANGE = 1.35
-# A reflection can cut off a piece that looks like a smaller pupil. Where little of the outline is seen, the
-# size must agree with the last one that was well measured, give or take what a pupil can change meanwhile.
-_SIZE_SLACK, _SIZE_RATE_PER_S = 0.12, 0.3
-_SIZE_OUTLINE, _SIZE_STOCK_CONFIDENCE = 0.7, 0.9
-# After this long without a pupil, the last one says nothing about the next.
-_FORGET_S = 0.04
-# How long a pupil must be seen before it is believed, where it does not follow from the last one. After a
-# blink the lid is still rising then, and the wait gives back what rescues took off the blink's start.
-_SETTLE_S = 0.03
+# Detectors whose centres are further apart than this, in pupil diameters, see different things.
+_SAME_PUPIL = 0.15
 
 
 class Rescuer:
@@ -37,75 +27,34 @@ class Rescuer:
 
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
-        self._shape = (0, 0)
-        self._alignment, self._trail = Alignment(), _Trail()
-        self._measured: _Sighting | None = None
+        self._start_over((0, 0))
+
+    def _start_over(self, shape: tuple[int, int]) -> None:
+        self._shape, self._alignment, self._trail = shape, Alignment(), Trail()
 
     def answer(self, request: Message) -> Message | None:
         shape, timestamp = tuple(request["shape"]), request["timestamp"]
         roi = tuple(request["roi"]) if request["roi"] else None
         if shape != self._shape:
-            self._shape, self._alignment, self._trail = shape, Alignment(), _Trail()
-            self._measured = None
-        stock = None
-        if (healthy := request.get("healthy")) and _is_sound(healthy["outline"]):
-            stock = Ellipse(*healthy["outline"])
-            ours = self._tracker.update(_image(healthy, shape), healthy["timestamp"], near=stock, roi=roi)
-            self._alignment.take_over(stock, healthy["confidence"], ours, healthy["timestamp"])
-            self._trail = _Trail(_Sighting(healthy["timestamp"], stock))
-            if healthy["confidence"] >= _SIZE_STOCK_CONFIDENCE:
-                self._measured = _Sighting(healthy["timestamp"], stock)
-        pupil = self._tracker.update(_image(request, shape), timestamp, near=stock, roi=roi)
+            self._start_over(shape)
+        if "healthy" in request:
+            self._take_over(request["healthy"], roi)
+        # A washed-out pupil that a search of the whole frame would miss is still found where it last was.
+        near = self._trail.recent(timestamp) or _sound(request.get("last_sure"))
+        pupil = self._tracker.update(_image(request, shape), timestamp, near=near, roi=roi)
         outline = _usable_outline(pupil)
-        if outline and pupil.outline_support >= _SIZE_OUTLINE:
-            self._measured = _Sighting(timestamp, outline)
-        elif outline and self._measured and not self._measured.grows_to(_Sighting(timestamp, outline)):
-            outline = None
-        if not self._trail.believes(outline, timestamp) or outline is None:
+        if not self._trail.believes(outline, pupil.outline_support, timestamp) or outline is None:
             return None
         return _answer(pupil, self._alignment.align(outline, pupil.outline_support, timestamp))
 
-
-class _Sighting(NamedTuple):
-    timestamp: float
-    outline: Ellipse
-
-    def leads_to(self, later: "_Sighting") -> bool:
-        """Whether an eye could have moved so."""
-        elapsed, before, after = later.timestamp - self.timestamp, self.outline, later.outline
-        return (
-            elapsed >= 0
-            and math.dist(before[:2], after[:2]) <= before.major * (_SLACK + _MAX_SPEED_PER_S * elapsed)
-            and before.major / _MAX_SIZE_CHANGE <= after.major <= before.major * _MAX_SIZE_CHANGE
-        )
-
-    def grows_to(self, later: "_Sighting") -> bool:
-        change = abs(math.log(later.outline.major / self.outline.major))
-        return change <= _SIZE_SLACK + _SIZE_RATE_PER_S * abs(later.timestamp - self.timestamp)
-
-
-class _Trail:
-    """Believes a pupil that follows from the last believed one, or that has been there for a moment."""
-
-    def __init__(self, believed: _Sighting | None = None) -> None:
-        self._believed = believed
-        self._doubted: _Sighting | None = None
-        self._doubted_since = 0.0
-        self._lost_since = math.inf
-
-    def believes(self, outline: Ellipse | None, timestamp: float) -> bool:
-        seen = _Sighting(timestamp, outline) if outline else None
-        self._lost_since = min(self._lost_since, timestamp)
-        if timestamp - self._lost_since > _FORGET_S:
-            self._believed = None
-        if not (seen and self._doubted and self._doubted.leads_to(seen)):
-            self._doubted_since = timestamp
-        self._doubted = seen
-        follows = seen and self._believed and self._believed.leads_to(seen)
-        if not follows and timestamp - self._doubted_since < _SETTLE_S:
-            return False
-        self._believed, self._doubted, self._lost_since = seen, None, math.inf
-        return True
+    def _take_over(self, healthy: Message, roi: tuple[int, int, int, int] | None) -> None:
+        """Carries on from the stock detector's last frame, unless it had latched on to something else."""
+        if stock := _sound(healthy["outline"]):
+            timestamp = healthy["timestamp"]
+            ours = self._tracker.update(_image(healthy, self._shape), timestamp, near=stock, roi=roi).ellipse
+            if ours and math.dist(ours[:2], stock[:2]) <= _SAME_PUPIL * stock.major:
+                self._alignment.take_over(stock, healthy["confidence"], ours, timestamp)
+                self._trail.take_over(stock, healthy["confidence"], timestamp)
 
 
 def answer_still(detector: Detector, request: Message) -> Message | None:
@@ -130,8 +79,9 @@ def _image(frame: Message, shape: tuple[int, int]) -> np.ndarray:
     return np.frombuffer(frame["pixels"], np.uint8).reshape(shape)
 
 
-def _is_sound(outline: list[float]) -> bool:
-    return all(map(math.isfinite, outline)) and Ellipse(*outline).minor > 0
+def _sound(outline: list[float] | None) -> Ellipse | None:
+    is_sound = outline and all(map(math.isfinite, outline)) and Ellipse(*outline).minor > 0
+    return Ellipse(*outline) if outline and is_sound else None
 
 
 def _usable_outline(pupil: Pupil) -> Ellipse | None:

@@ -106,7 +106,7 @@ class Fernsight_Fallback(PupilDetectorPlugin):
         """Once for each cause, as Pupil shows its log on the world window."""
         if cause not in self._reported and len(self._reported) < 100:
             self._reported.add(cause)
-            logger.error("Fernsight fallback: %s: %s", effect, cause)
+            logger.error(f"Fernsight fallback: {effect}: {cause}")  # Pupil's log mangles % arguments.
 
     def _status(self) -> Dict[str, Any]:
         return {

@@ -15,6 +15,7 @@ FAILED_CONFIDENCE = 0.7
 RESCUED_CONFIDENCE = 0.79
 # Below the 0.98 from which pye3d fits its eye model.
 CALIBRATION_CONFIDENCE = 0.9
+_SURE_CONFIDENCE = 0.98
 # pye3d cannot unproject an exact circle.
 _MAX_AXIS_RATIO = 0.999
 _REPLACED = ("confidence", "norm_pos", "diameter", "ellipse")
@@ -42,12 +43,15 @@ class Fallback:
     def __init__(self, ask: Ask) -> None:
         self._ask = ask
         self._healthy: Optional[Tuple[Any, Datum]] = None
+        self._last_sure: Optional[Datum] = None
         self._fit_for_calibration = False
 
     def rescue(self, datum: Datum, gray: Any, roi: Optional[Sequence[int]] = None) -> bool:
         """Edits a failed 2D datum in place, and says whether it did. `gray` is uint8, height x width."""
         if datum["confidence"] > FAILED_CONFIDENCE:
             self._healthy = gray, datum  # No copy: Pupil gives each frame its own pixels.
+            if datum["confidence"] >= _SURE_CONFIDENCE:
+                self._last_sure = datum
             return False
         request = {
             "kind": "frame",
@@ -66,6 +70,8 @@ class Fallback:
                     "confidence": float(healthy["confidence"]),
                     "outline": outline_of(healthy),
                 }
+        if self._last_sure is not None and "ellipse" in self._last_sure:
+            request["last_sure"] = outline_of(self._last_sure)
         answer = self._ask(request)
         if answer is None:
             return False

@@ -20,6 +20,7 @@ class Eye:
         self.fallback, self.script, self.time, self.size = Fallback(Rescuer(self).answer), {}, 0.0, 8
 
     def update(self, gray, timestamp, near, roi):
+        self.near = near
         return self.script[timestamp]
 
     def healthy(self, ours, x, major=30.0, confidence=1.0):
@@ -59,9 +60,15 @@ def test_an_offset_from_a_doubtful_stock_frame_fades(eye):
     assert np.abs(np.diff(xs)).max() < 0.2
 
 
-def test_no_offset_is_learnt_where_the_detectors_see_different_things(eye):
-    eye.healthy(seen(130), 100)
-    assert eye.xs([seen(101)]) == [101]
+def test_a_stock_detector_that_latches_on_to_something_else_does_not_lead_ours_astray(eye):
+    eye.healthy(CLOSED, 170, major=14, confidence=0.75)
+    eye.xs([seen(100)])
+    assert eye.near.x == 100
+    for _ in range(4):
+        eye.healthy(CLOSED, 170, major=14)
+        xs = eye.xs([seen(100, support=0.5)])
+        assert eye.near.x == 100
+    assert xs == [100]
 
 
 def test_a_saccade_passes_at_once_and_noise_on_a_hidden_outline_does_not(eye):
