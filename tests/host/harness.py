@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -14,6 +15,7 @@ import zmq
 from fernsight.installation import install_shims
 
 REMOTE_PORT = 50020
+CRASH = re.compile(r"crashed with trace|worker is down: \w+Error|fernsight_shims.*Traceback")
 MAIN_PROCESS = {"capture": "world", "service": "service", "player": "player"}
 
 
@@ -93,6 +95,14 @@ class PupilApp:
         self._remote.send_multipart([topic.encode(), packed])
         self._remote.recv()
 
+    def stream(self, messages, speed):
+        """Sends them at `speed` times the pace of their timestamps."""
+        began, first = time.monotonic(), None
+        for message in messages:
+            first = message["timestamp"] if first is None else first
+            time.sleep(max(0, began + (message["timestamp"] - first) / speed - time.monotonic()))
+            self.send(message["topic"], message)
+
     def notify(self, subject, **fields):
         self.send(f"notify.{subject}", {"subject": subject, **fields})
 
@@ -106,7 +116,7 @@ class PupilApp:
 
     def wait(self, prefix, count=1, timeout=60, **fields):
         def arrived():
-            assert "crashed with trace" not in self.log(), self.log()[-3000:]
+            assert not CRASH.search(self.log()), self.log()[-3000:]
             return len(self.received(prefix, **fields)) >= count
 
         wait_for(arrived, f"{prefix} {fields}", timeout)
@@ -162,9 +172,7 @@ class PupilApp:
 
     def click(self, x, y):
         """Clicks at a place on the screen, slowly enough for a window that draws few frames a second."""
-        self.xdotool(
-            "mousemove", x, y, "sleep", 0.4, "mousedown", 1, "sleep", 0.4, "mouseup", 1, "sleep", 0.4
-        )
+        self.xdotool("mousemove", x, y, "sleep", 0.4, "mousedown", 1, "sleep", 0.4, "mouseup", 1, "sleep", 0.4)
 
     def screenshot(self, path):
         from PIL import ImageGrab
@@ -174,7 +182,9 @@ class PupilApp:
     def stop(self):
         """A clean exit, which saves the settings."""
         if self.app == "player":
-            os.killpg(self.process.pid, signal.SIGINT)
+            for pid in self.descendants():  # The launcher then ends by itself.
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGINT)
         else:
             self.notify("launcher_process.should_stop")
         self.process.wait(60)

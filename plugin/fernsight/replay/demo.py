@@ -14,11 +14,11 @@ from fernsight.shims.detector_client import DetectorClient
 from fernsight.shims.fallback import FAILED_CONFIDENCE, STOCK_METHOD, Datum, Fallback
 from fernsight.shims.supervisor import Supervisor
 from fernsight.subscriber import subscribe
-from fernsight_detector.pupil import Ellipse
+from fernsight_detector.pupil import HIT_DISTANCE_PX, Ellipse
 from fernsight_detector.rendering import render_clip
 
 FRAMES, REFLECTIONS, RATE_HZ = 360, range(120, 240), 120.0
-HIT_PX = 5.0
+EYE = 1  # the seed of an eye that Pupil's detector tracks well until the reflections come
 SPEED = 5.0
 PRINT_EVERY_S = 10.0
 
@@ -39,7 +39,7 @@ def show_fallback() -> None:
     fallback = Fallback(client.ask)
     tallies: dict[str, list[tuple[bool, bool]]] = {}
     with closing(client.supervisor):
-        for index, (gray, label) in enumerate(render_clip(0, FRAMES, rate_hz=RATE_HZ, reflections=REFLECTIONS)):
+        for index, (gray, label) in enumerate(render_clip(EYE, FRAMES, rate_hz=RATE_HZ, reflections=REFLECTIONS)):
             failed = {"method": STOCK_METHOD, "timestamp": index / RATE_HZ, "confidence": 0.0}
             datum = stock(gray, index / RATE_HZ) if stock else failed
             alone = _usable(datum, label)
@@ -52,14 +52,14 @@ def show_fallback() -> None:
     for kind, rows in tallies.items():
         alone_share, helped_share = (sum(column) / len(rows) for column in zip(*rows, strict=True))
         print(f"   {kind:12}{len(rows):7}{f'{alone_share:.0%}' if stock else '-':>13}{helped_share:16.0%}")
-    print(f"   Right means a confident pupil within {HIT_PX:.0f} px or, on a closed eye, none.\n")
+    print(f"   Right means a confident pupil within {HIT_DISTANCE_PX:.0f} px or, on a closed eye, none.\n")
 
 
 def _usable(datum: Datum, label: Ellipse | None) -> bool:
     confident = datum["confidence"] > FAILED_CONFIDENCE
     if label is None:
         return not confident
-    return confident and math.dist(datum["ellipse"]["center"], (label.x, label.y)) <= HIT_PX
+    return confident and math.dist(datum["ellipse"]["center"], (label.x, label.y)) <= HIT_DISTANCE_PX
 
 
 def show_identity() -> None:

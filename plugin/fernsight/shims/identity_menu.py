@@ -79,7 +79,7 @@ class IdentityMenu:
         if layout != self._layout:
             self._layout = layout
             # Text that changes comes last, or a new line in it would move a button from under the pointer.
-            self._menu[:] = [*self._controls(status), ui.Separator(), self._headline, self._explanation, self._notice]
+            self._menu[:] = [*self._controls(status), ui.Separator(), self._notice, self._headline, self._explanation]
 
     def _controls(self, status: Optional[Message]) -> List[Any]:
         if status is None:

@@ -20,7 +20,9 @@ class Fernsight_Identity(Plugin):
 
     @classmethod
     def is_available_within_context(cls, g_pool: Any) -> bool:
-        return g_pool.app in ("capture", "service")
+        # Else a second `start_plugin` would replace this one, and wipe out a verdict or an enrolment.
+        running = any(isinstance(other, cls) and other.alive for other in getattr(g_pool, "plugins", ()))
+        return g_pool.app in ("capture", "service") and not running
 
     def __init__(self, g_pool: Any, **ignored: Any) -> None:
         """Anyone on the network can send keywords with `start_plugin`, so none is used."""
