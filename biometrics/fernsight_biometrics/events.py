@@ -100,7 +100,7 @@ def _local_median(values: np.ndarray, cell: np.ndarray, before: int, after: int,
 
 @njit(cache=True)
 def _velocity(t: np.ndarray, position: np.ndarray, joined: np.ndarray, reach: int) -> np.ndarray:
-    """Of the step into each sample, from up to `reach` samples on each side. NaN where the step is broken."""
+    """Of the step into each sample, from up to `reach` samples on each side. NaN where too few are there."""
     velocity = np.full(len(t), np.nan)
     for i in range(1, len(t)):
         moved, took, k = 0.0, 0.0, 0
@@ -108,7 +108,7 @@ def _velocity(t: np.ndarray, position: np.ndarray, joined: np.ndarray, reach: in
             moved += position[i + k] - position[i - k - 1]
             took += t[i + k] - t[i - k - 1]
             k += 1
-        if k:
+        if 2 * k >= reach:
             velocity[i] = moved / took
     return velocity
 
@@ -164,7 +164,7 @@ def _mark_saccades(
         if amplitude < caution * _LEAST_AMPLITUDE_DEG or (follows and amplitude < 0.6 * last_amplitude):
             continue
         label = SACCADE
-        if not (joined[first - 1] and end + 1 < n and joined[end + 1]):
+        if end + 1 == n or np.isnan(speed[first - 1] + speed[end + 1]):
             label = LOST  # the lid drags the pupil's image as it closes and opens
         elif follows and np.hypot(x[end] - x[last_first - 1], y[end] - y[last_first - 1]) < 0.5 * amplitude:
             label, first = LOST, last_first  # out and straight back: a tracking error

@@ -110,7 +110,7 @@ def _scale(reference: Reference, by_population: bool) -> Scale:
     (chance, spread), (owner, owner_spread) = reference.calibration
     separation, lowest = (owner - chance) / spread, (owner - 2.2 * owner_spread - chance) / spread
     if by_population:
-        return Scale(separation, accept=max(1.6, 0.45 * separation), reject=np.clip(lowest, -0.1, 0.8))
+        return Scale(separation, accept=max(1.7, 0.45 * separation), reject=np.clip(lowest, -0.1, 0.8))
     # Where the rate shows less of a person, a stranger's luck has a longer tail.
     accept = np.interp(separation, (2.3, 3.5), (2.5, 2.2))
     return Scale(min(separation, 3.0), accept, reject=min(lowest - 0.35, 0.2))

@@ -1,0 +1,61 @@
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from fernsight.cli import app
+from fernsight_biometrics.evaluation import grid
+from fernsight_biometrics.simulation import simulate_gaze
+
+NAMES = ["=1+1", "<b>", *"cdefgh"]
+QUICK = ["--window", "10", "--trees", "10", "--probe", "10", "--jobs", "1"]
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    folder, rows = tmp_path_factory.mktemp("people"), []
+    for person, name in enumerate(NAMES):
+        for seed, task in enumerate(("out", "back")):
+            gaze = simulate_gaze(person, 50 - 10 * seed, seed)
+            np.savez(folder / f"{person}{task}.npz", t=gaze.t, x=gaze.x, y=gaze.y, pupil=gaze.pupil)
+            rows.append((f"{person}{task}.npz", name, task))
+    pd.DataFrame(rows, columns=["file", "subject", "task"]).to_csv(folder / "index.csv", index=False)
+    return folder
+
+
+def evaluate(dataset, output, *options):
+    arguments = ["evaluate", "biometrics", str(dataset), "-o", str(output), *QUICK, *options]
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def test_the_report_and_its_tables(dataset, tmp_path):
+    assert evaluate(dataset, tmp_path / "out").exit_code == 0
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert page.index("unseen impostors") < page.index("s protocols") and page.count("data:image/png") == 5
+    assert "<b>" not in page and "&lt;b&gt;" in page
+    table = {path.stem: pd.read_csv(path) for path in (tmp_path / "out").glob("*.csv")}
+    summary = table["summary"].set_index("figure").value
+    assert summary["equal error rate"] < 0.1 and summary["rank-1 of a window"] > 0.9
+    assert summary["impostor's time verified"] <= 0.05 and summary["takeover: last verified second, median"] <= 15
+    assert "'=1+1" in set(table["impostors"].impostor)
+    assert len(table["features"]) == 541 and len(table["accuracy"]) == 3 * 5
+    assert (table["accuracy"].query("set == 'combined'").accuracy > 0.6).all()
+
+
+def test_a_run_resumes_and_mends_a_cut_cell(dataset, tmp_path, monkeypatch):
+    options = "--protocol", "route-out", "--set", "pupil", "--set", "encoding"
+    evaluate(dataset, tmp_path / "out", *options)
+    first = (tmp_path / "out" / "accuracy.csv").read_text()
+    next((tmp_path / "out" / ".cells").iterdir()).write_bytes(b"fern")
+    computed, cell = [], grid._cell
+    monkeypatch.setattr(grid, "_cell", lambda *arguments: computed.append(1) or cell(*arguments))
+    evaluate(dataset, tmp_path / "out", *options)
+    assert len(computed) == 1 and (tmp_path / "out" / "accuracy.csv").read_text() == first
+
+
+def test_mistakes_are_refused_before_any_work(dataset, tmp_path):
+    with pytest.raises(FileExistsError, match="not an earlier report"):
+        evaluate(dataset, dataset)
+    with pytest.raises(ValueError, match="no semantic features"):
+        evaluate(dataset, tmp_path / "out", "--set", "semantic")
+    assert not (tmp_path / "out").exists()
