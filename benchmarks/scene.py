@@ -11,34 +11,39 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fernsight.scene.labeller import Labeller, label_at
+from fernsight.scene.labeller import Labeller
 from fernsight.scene.map_finder import MapFinder
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.plugin.scene.scenery import drawn_map, paste
 
-CAMVID_NUMBERS = {"car": 8, "person": 9, "road": 3, "sky": 0}
-FIXATIONS_A_CLASS = 200  # in each photo
+# CamVid's class and its number, and the labels to count. Its cars include buses and trucks.
+QUESTIONS = [
+    ("cars", 8, ["car"]),
+    ("cars", 8, ["car", "bus", "truck"]),
+    ("pedestrians", 9, ["person"]),
+    ("road", 3, ["car", "person"]),
+    ("sky", 0, ["car", "person"]),
+]
 WORLD_SIZE = (1280, 960)
 
 
 def agreement(photos: list[tuple[np.ndarray, np.ndarray]], model: str) -> None:
-    labeller, dice = Labeller(model), np.random.default_rng(0)
+    """Places a fixation on every pixel that CamVid gives the class."""
+    labeller = Labeller(model)
     labeller.label(photos[0][0])
-    found: dict[str, list[int]] = {name: [] for name in CAMVID_NUMBERS}
     began = time.process_time()
-    for photo, truth in photos:
-        labels = labeller.label(photo)
-        for name, number in CAMVID_NUMBERS.items():
-            if len(pixels := np.argwhere(truth == number)):
-                places = (dice.choice(pixels, FIXATIONS_A_CLASS) + 0.5) / truth.shape
-                found[name] += [label_at(labels, x, 1 - y) for y, x in places]
+    labelled = [(labeller.label(photo), truth) for photo, truth in photos]
     print(f"{model}: {(time.process_time() - began) / len(photos):.1f} s of CPU a frame")
-    for name, labelled in found.items():
-        wanted = [name] if name in ("car", "person") else ["car", "person"]
-        share = np.isin(labelled, [SCENE_CLASSES.index(one) for one in wanted]).mean()
-        print(f"fixations on {name} labelled {' or '.join(wanted)}: {share:.1%} of {len(labelled)}")
+    for name, number, answers in QUESTIONS:
+        wanted = [SCENE_CLASSES.index(answer) for answer in answers]
+        hits = [np.isin(labels[truth == number], wanted) for labels, truth in labelled if number in truth]
+        by_photo = np.mean([of_photo.mean() for of_photo in hits])
+        print(
+            f"fixations on {name} labelled {' or '.join(answers)}: "
+            f"{np.concatenate(hits).mean():.1%} of all, {by_photo:.1%} with each photo weighted equally"
+        )
 
 
 def posed(width: float, tilt: float, dice: np.random.Generator) -> np.ndarray:

@@ -70,8 +70,10 @@ def _events(
                 last_heard = now
                 bus.ask_for_port()
             if event is not None:
-                last_yield, reason = now, "no_events"
                 yield event
+                # The time that the caller takes is not silence.
+                last_yield, reason = time.monotonic(), "no_events"
+                last_heard += last_yield - now
 
 
 class _Bus:

@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 from itertools import islice
 
@@ -44,6 +45,14 @@ def test_it_reports_silence_and_follows_pupil_to_its_new_port():
         assert until(events, "silent").user is None
         with station(lambda sign: [sign("uncertain")], port=int(address.partition(":")[2])):
             assert until(events, "uncertain").run != before.run
+
+
+def test_a_slow_reader_skips_what_is_stale_and_is_told_of_no_silence():
+    with station() as address, closing(fernsight.subscribe(address, max_age=1, silence=1.2)) as events:
+        first = until(events, "verified")
+        time.sleep(1.3)
+        second = next(events)
+    assert second.state == "verified" and second.issued > first.issued + 0.2
 
 
 def test_it_recovers_from_an_oversized_message():

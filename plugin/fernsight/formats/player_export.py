@@ -41,11 +41,9 @@ def read_player_export(table: Table) -> Gaze:
     frames = _eye_frames(table.path, columns.pop("base_data"))
     pupil = _pupil_sizes(table.path, frames, "diameter_3d" if is_3d else "diameter")
     rescued = columns["rescued"] > 0 if "rescued" in columns else _rescue_marks(table.path, t)
-    readings = np.column_stack([t, columns["confidence"], x, y, z, *frames, pupil, rescued])
-    readings = readings[np.argsort(t, kind="stable")]
-    merger = EyeMerger()
-    starts = range(0, len(t), _ROWS_AT_ONCE)
-    return Gaze.join([merger.merge(readings[start : start + _ROWS_AT_ONCE], camera) for start in starts])
+    fields, merger = [t, columns["confidence"], x, y, z, *frames, pupil, rescued], EyeMerger()
+    blocks = np.array_split(np.argsort(t, kind="stable"), 1 + len(t) // _ROWS_AT_ONCE)
+    return Gaze.join([merger.merge(np.column_stack([field[rows] for field in fields]), camera) for rows in blocks])
 
 
 def _eye_frames(path: Path, base_data: np.ndarray) -> np.ndarray:

@@ -21,10 +21,9 @@ class Review:
     """Verifies the profile `expected` or, with None, identifies among all."""
 
     def __init__(self, expected: str | None, method: str, with_scene: bool) -> None:
-        if with_scene and method != "paper":
-            raise ValueError("only the paper's method uses what is looked at; add --method paper")
         store = ProfileStore()
         self._verifier = store.verifier(expected, method)
+        _check_scene(store, method, with_scene)
         self._expected = None if expected is None else store.find(expected).id
         self._names: dict[str | None, str] = {entry.id: printable(entry.name) for entry in store.entries()}
         self._console = Console(highlight=False, soft_wrap=True)
@@ -80,6 +79,18 @@ class Review:
         if self._expected is None and event.state == "verified":
             return f"verified as {self._names[event.user]}"
         return event.state
+
+
+def _check_scene(store: ProfileStore, method: str, with_scene: bool) -> None:
+    if method != "paper":
+        if with_scene:
+            raise ValueError("only the paper's method uses what is looked at; add --method paper")
+        return
+    enrolled_with_scene = all(gaze.semantics for profile in store.profiles() for gaze in profile.recordings)
+    if with_scene and not enrolled_with_scene:
+        raise ValueError("what is looked at counts only if everyone was enrolled with --scene")
+    if enrolled_with_scene and not with_scene:
+        raise ValueError("everyone was enrolled with --scene, so the paper's method needs it here too")
 
 
 def _clock(seconds: float) -> str:
