@@ -27,7 +27,11 @@ class Run(NamedTuple):
     confidence: np.ndarray
     outlines: np.ndarray  # (n, 5), NaN where not usable
     rescued: np.ndarray
-    stock_failed: np.ndarray
+    stock_confidence: np.ndarray
+
+    @property
+    def stock_failed(self):
+        return self.stock_confidence <= FAILED_CONFIDENCE
 
     @property
     def centres(self):
@@ -44,13 +48,13 @@ def run(frames, data, rescuing=True, failing=()):
     fallback, data = Fallback(Rescuer(Tracker(DETECTOR)).answer), [dict(datum) for datum in data]
     for number in failing:
         data[number]["confidence"] = 0.0
-    failed = np.array([datum["confidence"] <= FAILED_CONFIDENCE for datum in data])
+    stock_confidence = np.array([datum["confidence"] for datum in data])
     for gray, datum in zip(frames, data, strict=True):
         if rescuing and fallback.rescue(datum, gray):
             fallback.finish(datum, (), has_eye_model=False)
     confidence, outlines = np.array([datum["confidence"] for datum in data]), np.array([*map(ellipse_of, data)])
     outlines[confidence <= FAILED_CONFIDENCE] = np.nan
-    return Run(confidence, outlines, np.array(["rescued" in datum for datum in data]), failed)
+    return Run(confidence, outlines, np.array(["rescued" in datum for datum in data]), stock_confidence)
 
 
 def closed_eyes(frames, reference):
@@ -80,9 +84,9 @@ def blinks(confidence, rate_hz):
     return found
 
 
-def shortening_ms(clip, result):
+def shortening_ms(clip, confidence):
     """For each of the reference's blinks that holds a closed eye; infinite where it is lost."""
-    after = blinks(result.confidence, clip.rate_hz)
+    after = blinks(confidence, clip.rate_hz)
     for start, end in clip.blinks:
         kept = sum(last - first for first, last in after if first < end and last > start)
         yield 1000 * (end - start - kept) / clip.rate_hz if kept else np.inf
@@ -140,7 +144,8 @@ class Clip:
         return {
             "stock right": step[hand_over & stock_is_right],
             "closed": ours[self.closed],
-            "shortened": list(shortening_ms(self, result)),
+            "shortened": list(shortening_ms(self, result.confidence)),
+            "shortened alone": list(shortening_ms(self, result.stock_confidence)),
             "rescued": ours[result.stock_failed & has_reference],
             "step": step[ours & before & self.still],
             "stock step": steps(reference.centres)[ours & before & self.still],
@@ -158,6 +163,9 @@ def report(name, clips):
     print(f"{name}: closed-eye frames rescued: {m['closed'].sum()} of {len(m['closed'])}")
     print(f"{name}: blinks lost: {lost.sum()} of {len(lost)}")
     print(f"{name}: most that a blink is shortened: {m['shortened'][~lost].max():.0f} ms")
+    if name.startswith("spoiled"):
+        ours, alone = ((m[key] > 35).sum() for key in ("shortened", "shortened alone"))
+        print(f"{name}: blinks lost or shortened by over 35 ms: {ours}; with Pupil 2D alone {alone}")
     if not len(m["rescued"]):
         return
     jitter, stock_jitter = (np.sqrt(np.mean(m[key] ** 2)) for key in ("step", "stock step"))

@@ -7,7 +7,6 @@ Swirski       frames/<number>-eye.png beside pupil-ellipses.txt: `number | x y a
 """
 
 import math
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -52,11 +51,19 @@ def read_labelled(path: Path) -> list[LabelledRecording]:
     if path.is_file():
         recordings = _from_table(path, path.stem)
     else:
-        folders = sorted((Path(folder) for folder, _, _ in os.walk(path)), key=natural_order)
-        recordings = [recording for folder in folders for recording in _in_folder(folder, path)]
+        recordings = [recording for folder in _folders(path, set()) for recording in _in_folder(folder, path)]
     if not any(recordings):
         raise ValueError(f"{path} holds no labelled images (labels.csv, or the layout of LPW, ExCuSe, ElSe or Swirski)")
     return [recording for recording in recordings if recording]
+
+
+def _folders(root: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, but no folder is taken twice."""
+    if root.resolve() not in seen:
+        seen.add(root.resolve())
+        yield root
+        for folder in sorted((path for path in root.iterdir() if path.is_dir()), key=natural_order):
+            yield from _folders(folder, seen)
 
 
 def _in_folder(folder: Path, root: Path) -> Iterator[LabelledRecording]:

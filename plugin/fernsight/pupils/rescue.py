@@ -13,10 +13,8 @@ from fernsight_detector.pupil import Ellipse, Pupil
 
 # With this share of the outline seen as an edge, the diameter counts as measured.
 VISIBLE_OUTLINE = 0.6
-# With less than this, only a very sure answer is taken: lashes on a closed lid can pass for a pupil.
-_FAINT_OUTLINE, _SURE_WITHOUT_OUTLINE = 0.3, 0.95
 # benchmarks/fallback.py measures that 99% of such answers are within 5 px.
-_CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.95, 0.6
+_CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.9, 0.5
 
 # Detectors whose centres are further apart than this, in pupil diameters, see different things.
 _SAME_PUPIL = 0.15
@@ -42,7 +40,7 @@ class Rescuer:
         # A washed-out pupil that a search of the whole frame would miss is still found where it last was.
         near = self._trail.recent(timestamp) or _sound(request.get("last_sure"))
         pupil = self._tracker.update(_image(request, shape), timestamp, near=near, roi=roi)
-        outline = _usable_outline(pupil)
+        outline = pupil.ellipse if pupil.found else None
         if not self._trail.believes(outline, pupil.outline_support, timestamp) or outline is None:
             return None
         return _answer(pupil, self._alignment.align(outline, pupil.outline_support, timestamp))
@@ -51,16 +49,16 @@ class Rescuer:
         """Carries on from the stock detector's last frame, unless it had latched on to something else."""
         if stock := _sound(healthy["outline"]):
             timestamp = healthy["timestamp"]
-            ours = self._tracker.update(_image(healthy, self._shape), timestamp, near=stock, roi=roi).ellipse
-            if ours and math.dist(ours[:2], stock[:2]) <= _SAME_PUPIL * stock.major:
-                self._alignment.take_over(stock, healthy["confidence"], ours, timestamp)
-                self._trail.take_over(stock, healthy["confidence"], timestamp)
+            ours = self._tracker.update(_image(healthy, self._shape), timestamp, near=stock, roi=roi)
+            if ours.ellipse and math.dist(ours[:2], stock[:2]) <= _SAME_PUPIL * stock.major:
+                self._alignment.take_over(stock, healthy["confidence"], ours.ellipse, timestamp)
+                self._trail.take_over(stock, healthy["confidence"], ours.outline_support, timestamp)
 
 
 def answer_still(detector: Detector, request: Message) -> Message | None:
     """As `Rescuer.answer`, for an image that does not follow from the one before."""
     pupil = detector.detect(_image(request, request["shape"]))
-    return _answer(pupil, outline) if (outline := _usable_outline(pupil)) else None
+    return _answer(pupil, pupil.ellipse) if pupil.found and pupil.ellipse else None
 
 
 def warm_up(detector: Detector) -> None:
@@ -80,13 +78,8 @@ def _image(frame: Message, shape: tuple[int, int]) -> np.ndarray:
 
 
 def _sound(outline: list[float] | None) -> Ellipse | None:
-    is_sound = outline and all(map(math.isfinite, outline)) and Ellipse(*outline).minor > 0
-    return Ellipse(*outline) if outline and is_sound else None
-
-
-def _usable_outline(pupil: Pupil) -> Ellipse | None:
-    is_credible = pupil.outline_support >= _FAINT_OUTLINE or pupil.confidence >= _SURE_WITHOUT_OUTLINE
-    return pupil.ellipse if pupil.found and is_credible else None
+    ellipse = Ellipse(*outline) if outline else None
+    return ellipse if ellipse and all(map(math.isfinite, ellipse)) and ellipse.minor > 0 else None
 
 
 def _answer(pupil: Pupil, outline: Ellipse) -> Message:

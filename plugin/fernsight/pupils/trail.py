@@ -12,6 +12,9 @@ _MAX_SIZE_CHANGE = 1.35
 # size must agree with the last one that was well measured, give or take what a pupil can change meanwhile.
 _SIZE_SLACK, _SIZE_RATE_PER_S = 0.12, 0.3
 _MEASURED_SUPPORT, _MEASURED_STOCK_CONFIDENCE = 0.7, 0.9
+# Lashes on a closed lid can pass for a pupil, but show little outline. That tells only beside what this eye
+# usually shows: in a dark, noisy image every outline is faint.
+_FAINT_SUPPORT, _SHARE_OF_USUAL_SUPPORT, _USUAL_FOR_S = 0.3, 0.6, 5.0
 # After this long without a pupil, the next one does not follow from the last.
 _FORGET_S = 0.04
 # How long a pupil must be seen before it is believed, where it does not follow from the last. After a
@@ -46,8 +49,11 @@ class Trail:
         self._doubted: _Sighting | None = None
         self._doubted_since = 0.0
         self._lost_since = math.inf
+        self._usual_support = 0.0
 
-    def take_over(self, stock: Ellipse, confidence: float, timestamp: float) -> None:
+    def take_over(self, stock: Ellipse, confidence: float, support: float, timestamp: float) -> None:
+        """From a frame that the stock detector handled with `confidence`, and ours saw with `support`."""
+        self._usual_support = max(self._usual_support, support)
         self._believe(_Sighting(timestamp, stock))
         if confidence >= _MEASURED_STOCK_CONFIDENCE:
             self._measured = self._believed
@@ -62,7 +68,7 @@ class Trail:
         seen = _Sighting(timestamp, outline) if outline else None
         if seen and support >= _MEASURED_SUPPORT:
             self._measured = seen
-        elif seen and self._measured and not self._measured.grows_to(seen):
+        elif seen and (self._is_faint(support, timestamp) or (self._measured and not self._measured.grows_to(seen))):
             seen = None
         self._lost_since = min(self._lost_since, timestamp)
         if not (seen and self._doubted and self._doubted.moves_to(seen)):
@@ -74,7 +80,13 @@ class Trail:
         if not follows and timestamp - self._doubted_since < _SETTLE_S:
             return False
         self._believe(seen)
+        self._usual_support += 0.1 * (support - self._usual_support)
         return True
+
+    def _is_faint(self, support: float, timestamp: float) -> bool:
+        if self._believed is None or abs(timestamp - self._believed.timestamp) > _USUAL_FOR_S:
+            self._usual_support = 0.0
+        return support < min(_FAINT_SUPPORT, _SHARE_OF_USUAL_SUPPORT * self._usual_support)
 
     def _believe(self, seen: _Sighting) -> None:
         self._believed, self._doubted, self._lost_since = seen, None, math.inf

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Dict, NamedTuple
+from typing import Dict, List, NamedTuple
 
 FILE_NAME = "installation.json"
 VERSION = 1
@@ -18,6 +18,12 @@ class Installation(NamedTuple):
 
     def to_json(self) -> str:
         return json.dumps({"version": VERSION, "python": self.python, "home": self.home}, indent=2)
+
+    def interpreter_command(self) -> List[str]:
+        if sys.platform == "darwin" and os.uname().machine == "x86_64" and "ARM64" in os.uname().version:
+            # Pupil runs under Rosetta, and so would a universal Python, whose packages are for Apple silicon.
+            return ["/usr/bin/arch", "-arm64", "-x86_64", self.python]
+        return [self.python]
 
     def worker_environment(self) -> Dict[str, str]:
         """The host's environment, less what would make the worker load the host's libraries."""

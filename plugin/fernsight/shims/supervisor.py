@@ -23,7 +23,7 @@ _TICK_S = 0.1
 _START_LIMIT_S = 300.0  # A first start may have to compile kernels on a busy laptop.
 _FIRST_DELAY_S, _LONGEST_DELAY_S = 0.25, 30.0
 _STABLE_S = 30.0
-_GRACE_S = 1.0
+_LAUNCH_S, _GRACE_S = 0.5, 1.0
 _MAX_UNSENT, _MAX_UNREAD = 16, 1024
 _CREATE_NO_WINDOW = 0x08000000
 
@@ -54,7 +54,10 @@ class Supervisor:
         self._unread: "queue.Queue[Message]" = queue.Queue(_MAX_UNREAD)
         self._silent_s = 0.0
         self._closing = threading.Event()
+        self._launched = threading.Event()
         _start_thread(self._keep_running)
+        # pye3d starts next, and forks. A child forked amid our launch would hold its pipes, and stall it for good.
+        self._launched.wait(_LAUNCH_S)
 
     @property
     def ready(self) -> bool:
@@ -90,7 +93,9 @@ class Supervisor:
                 process = self._launch()
             except (OSError, ValueError) as error:
                 self.problem, self.state = str(error), MISSING
+                self._launched.set()
             else:
+                self._launched.set()
                 self._attend(process)
             if time.monotonic() - began > _STABLE_S:
                 delay_s = _FIRST_DELAY_S
@@ -101,7 +106,7 @@ class Supervisor:
     def _launch(self) -> "subprocess.Popen[bytes]":
         installation = self._locate()
         return subprocess.Popen(
-            [installation.python, "-P", "-m", "fernsight.workers", self._worker, str(os.getpid())],
+            [*installation.interpreter_command(), "-P", "-m", "fernsight.workers", self._worker, str(os.getpid())],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

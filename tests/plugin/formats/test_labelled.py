@@ -59,6 +59,13 @@ def test_each_layout_comes_out_in_our_units(sets):
     }
 
 
+def test_linked_sets_are_read_once(sets, tmp_path):
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/swirski").symlink_to(sets / "p1-left")
+    (tmp_path / "links/again").symlink_to(tmp_path / "links")
+    assert list(labels_of(tmp_path / "links")) == ["swirski"]
+
+
 def test_numbered_labels_get_their_own_image(sets):
     levels = {recording.name: next(recording.images()).gray[0, 0] for recording in read_labelled(sets)}
     assert levels["data set I"] == levels["p1-left"] == 1

@@ -93,6 +93,11 @@ def test_lashes_and_slivers_are_not_taken_for_the_pupil(eye):
     assert eye.xs([seen(104, major=22, support=0.5)] * 10) == [None] * 10
 
 
+def test_an_eye_whose_outline_is_always_faint_is_rescued(eye):
+    assert Eye().xs([seen(100, confidence=0.8, support=0.15)] * 10)[4:] == [100] * 6
+    assert eye.xs([seen(100, confidence=0.8, support=0.15)] * 700)[-1] == 100
+
+
 def test_a_pupil_that_really_shrank_is_believed(eye):
     assert eye.xs([seen(100, major=20, support=0.5)] * 240)[-1] == pytest.approx(100)
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -117,6 +118,14 @@ def test_a_bundle_keeps_its_libraries_to_itself(monkeypatch):
     environment = Installation("python", "home").worker_environment()
     assert environment["LD_LIBRARY_PATH"] == "/cuda"
     assert "PYTHONHOME" not in environment
+
+
+def test_a_host_under_rosetta_starts_a_native_worker(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    for kernel, first in (("RELEASE_ARM64_T8103", "/usr/bin/arch"), ("RELEASE_X86_64", "python")):
+        uname = SimpleNamespace(machine="x86_64", version=f"Darwin Kernel Version 21.6.0: root:xnu/{kernel}")
+        monkeypatch.setattr(os, "uname", lambda uname=uname: uname, raising=False)
+        assert Installation("python", "home").interpreter_command()[0] == first
 
 
 HOST = """

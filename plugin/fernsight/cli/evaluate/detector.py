@@ -5,6 +5,8 @@ import typer
 
 from fernsight.cli.terminal import progress
 
+_TITLE = "Pupil detection on"
+
 
 def command(
     dataset: Annotated[
@@ -14,6 +16,7 @@ def command(
     model: Annotated[Path | None, typer.Option(help="A trained or adapted model.")] = None,
 ) -> None:
     """Measure the detector on labelled eye images, beside Pupil 2D where that is installed."""
+    from fernsight.files import refuse_to_replace
     from fernsight.formats.labelled import read_labelled
     from fernsight.pupils.evaluation import HIT_PX, Evaluation
     from fernsight.pupils.report import detector_report
@@ -21,11 +24,12 @@ def command(
 
     if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
         raise ValueError(f"the report must be an .html file in a folder that exists, not {output}")
+    refuse_to_replace(output, _TITLE)
     recordings = read_labelled(dataset)
     evaluation = Evaluation(Detector(model))
     for _ in progress(evaluation.run(recordings), "Evaluating", sum(map(len, recordings))):
         pass
-    detector_report(evaluation, f"Pupil detection on {dataset.resolve().name}").save(output)
+    detector_report(evaluation, f"{_TITLE} {dataset.resolve().name}").save(output)
     for detector in evaluation.outcomes:
         print(f"{detector}: {evaluation.mean_rates(detector, [HIT_PX])[0]:.1%} within {HIT_PX} px")
     print(f"Wrote {output}")
