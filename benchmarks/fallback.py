@@ -51,7 +51,7 @@ def run(frames, data, rescuing=True, failing=()):
     stock_confidence = np.array([datum["confidence"] for datum in data])
     for gray, datum in zip(frames, data, strict=True):
         if rescuing and fallback.rescue(datum, gray):
-            fallback.finish(datum, (), has_eye_model=False)
+            fallback.finish(datum)
     confidence, outlines = np.array([datum["confidence"] for datum in data]), np.array([*map(ellipse_of, data)])
     outlines[confidence <= FAILED_CONFIDENCE] = np.nan
     return Run(confidence, outlines, np.array(["rescued" in datum for datum in data]), stock_confidence)

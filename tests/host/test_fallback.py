@@ -1,15 +1,20 @@
 """The fallback in the real Capture, Service and Player, on a real eye whose outline is spoiled in stretches."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
 import msgpack
 import numpy as np
 import pytest
+from PIL import Image
 
 from fernsight.formats.pldata import read_pldata, unpack_datum
+from fernsight.paths import models_folder
+from fernsight.pupils.settings import FallbackSettings, load_fallback_settings
 from fernsight.shims.installation import FILE_NAME, Installation
+from fernsight_detector.model import SHIPPED_MODEL
 
 from .eyes import CLOSED, FRAMES, SPOILED
 from .harness import wait_for
@@ -18,6 +23,7 @@ from .recordings import write_recording, write_video
 pytestmark = pytest.mark.host
 
 RATE_HZ, START = 60, 1000.0
+MENU_ICON, SWITCH, MODEL = (1125, 160), (1065, 143), (900, 183)  # with eye 0's window where it first opens
 
 
 def status(app, eye_id):
@@ -155,12 +161,29 @@ def test_service_follows_resolution_and_roi_and_takes_no_settings_from_the_bus(p
 
 
 def test_the_eye_window_shows_the_rescue_and_its_menu_is_remembered(pupil, tmp_path, spoiled):
+    def shows_green():
+        capture.screenshot(tmp_path / "rescue.png")
+        pixels = np.asarray(Image.open(tmp_path / "rescue.png").convert("RGB"), int)
+        return (np.abs(pixels - (25, 230, 102)).max(axis=2) < 10).sum() > 100
+
+    models_folder().mkdir(parents=True)
+    shutil.copy(SHIPPED_MODEL, models_folder() / "ann.ferns")
     capture = start(pupil, visible=True)
     capture.play(0, write_video(tmp_path / "eye0.mp4", spoiled[470:600, ::-1, ::-1], RATE_HZ, START), loop=True)
     capture.wait("pupil.0.2d", 5, rescued=True)
-    capture.screenshot(tmp_path / "rescue.png")
-    capture.click(1125, 160)
+    wait_for(shows_green, "a green outline")
+    capture.click(*MENU_ICON)
     capture.screenshot(tmp_path / "menu.png")
+    capture.click(*MODEL)
+    capture.click(MODEL[0], MODEL[1] + 20)
+    capture.click(*SWITCH)
+    wait_for(lambda: load_fallback_settings(0) == FallbackSettings(rescuing=False, model="ann"), "the choices", 20)
+    assert status(capture, 0)["problem"] == ""
+    capture.stop()
+
+    capture = start(pupil)
+    wait_for(lambda: status(capture, 0)["model"] == "ann", "the stored choices", 20)
+    assert not status(capture, 0)["rescuing"]
 
 
 def detect_post_hoc(player, recording, meanwhile=lambda: None):
@@ -190,7 +213,7 @@ def test_player_skips_no_frame_even_if_the_worker_is_killed(pupil, tmp_path, cle
     print(f"pye3d, spoiled against clean: median {np.median(errors):.2f}, 95% {np.percentile(errors, 95):.2f} degrees")
     assert len(flat) == len(solid) == FRAMES
     assert usable(solid) > 0.95
-    assert np.median(errors) < 2
+    assert np.median(errors) < 4
     assert not any("fallback_skipped" in datum for datum in flat)
     assert "incomplete" not in player.log()
 

@@ -120,7 +120,7 @@ def _behind_stock(detector: Detector, stills: bool) -> Callable[[EyeFrame], Dete
     def detect(frame: EyeFrame) -> Detection:
         datum = (stock_detector() if stills else stock)(frame.gray, frame.timestamp)
         if rescued := fallback.rescue(datum, frame.gray):
-            fallback.finish(datum, (), has_eye_model=False)
+            fallback.finish(datum)
         outline, confidence = ellipse_of(datum), datum["confidence"]
         found = confidence > FAILED_CONFIDENCE
         x, y = (outline.x, outline.y) if confidence > 0 else (math.nan, math.nan)

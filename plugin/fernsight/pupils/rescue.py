@@ -13,6 +13,7 @@ from fernsight_detector.pupil import Ellipse, Pupil
 
 # With this share of the outline seen as an edge, the diameter counts as measured.
 VISIBLE_OUTLINE = 0.6
+_WHOLE_OUTLINE = 0.85
 # benchmarks/fallback.py measures that 99% of such answers are within 5 px.
 _CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.9, 0.5
 
@@ -88,4 +89,5 @@ def _answer(pupil: Pupil, outline: Ellipse) -> Message:
         "outline": [float(value) for value in outline],
         "diameter_measured": bool(pupil.outline_support >= VISIBLE_OUTLINE),
         "fit_for_calibration": bool(is_sure),
+        "outline_is_whole": bool(is_sure and pupil.outline_support >= _WHOLE_OUTLINE),
     }

@@ -44,7 +44,7 @@ class Fernsight_Fallback(PupilDetectorPlugin):
         super().__init__(g_pool)
         self._post_hoc = g_pool.app == "player"
         self._client = DetectorClient(g_pool.eye_id, patient=self._post_hoc)
-        self._fallback = Fallback(self._client.ask)
+        self._fallback = Fallback(self._client.ask, self._has_eye_model)
         self._recent: "deque[bool]" = deque(maxlen=_RECENT_FRAMES)
         self._frame_seen = False
         self._rescued: Optional[Datum] = None
@@ -76,7 +76,7 @@ class Fernsight_Fallback(PupilDetectorPlugin):
             if not self._frame_seen:
                 self._back_up(events)  # Another maker's 2D detector may run after us.
             if self._rescued is not None:
-                self._fallback.finish(self._rescued, events[EVENT_KEY], self._has_eye_model())
+                self._fallback.finish(self._rescued, events[EVENT_KEY])
             if events.get("frame"):
                 self._drawn = self._rescued
         except Exception as error:

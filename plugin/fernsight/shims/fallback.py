@@ -38,10 +38,14 @@ def is_3d(datum: Datum) -> bool:
 
 
 class Fallback:
-    """For one eye. `ask` takes a frame to the fern detector, and returns a rescue or None."""
+    """For one eye. `ask` takes a frame to the fern detector, and returns a rescue or None.
 
-    def __init__(self, ask: Ask) -> None:
+    `has_eye_model` says whether pye3d has fitted its eye model, which it does from stock data alone.
+    """
+
+    def __init__(self, ask: Ask, has_eye_model: Callable[[], bool] = lambda: False) -> None:
         self._ask = ask
+        self._has_eye_model = has_eye_model
         self._healthy: Optional[Tuple[Any, Datum]] = None
         self._last_sure: Optional[Datum] = None
         self._fit_for_calibration = False
@@ -77,20 +81,24 @@ class Fallback:
             return False
         _overwrite(datum, answer, gray.shape)
         self._fit_for_calibration = answer["fit_for_calibration"]
+        if answer["outline_is_whole"] and self._has_eye_model():
+            # This enters pye3d's short-term model, and so flushes out the wrong ellipses that the stock
+            # detector tends to give as it fails. A partly guessed outline would do harm there.
+            datum["confidence"] = CALIBRATION_CONFIDENCE
         return True
 
-    def finish(self, rescued: Datum, data: Iterable[Datum], has_eye_model: bool) -> None:
+    def finish(self, rescued: Datum, data: Iterable[Datum] = ()) -> None:
         """Once pye3d has run: marks the frame's 3D data, and lets the surest rescues into calibrations.
 
         Each gazer calibrates from its own kind of datum, so the 2D gazer can always use such a rescue, and
-        the 3D gazer only where pye3d has an eye model from stock data. pye3d itself never learns from one.
+        the 3D gazer only where pye3d has an eye model.
         """
         if self._fit_for_calibration:
             rescued["confidence"] = CALIBRATION_CONFIDENCE
         for datum in data:
             if is_3d(datum) and rescued["method"] == STOCK_METHOD:
                 datum.update(rescued=True, diameter_measured=rescued["diameter_measured"])
-                if has_eye_model and datum["confidence"] > FAILED_CONFIDENCE:
+                if datum["confidence"] > FAILED_CONFIDENCE and self._has_eye_model():
                     datum["confidence"] = rescued["confidence"]
 
 

@@ -32,7 +32,7 @@ class Eye:
         datum = {"timestamp": self.time, "confidence": confidence, "ellipse": ellipse, "method": "2d c++"}
         if not self.fallback.rescue(datum, np.zeros((self.size, self.size), np.uint8)):
             return None
-        self.fallback.finish(datum, (), False)
+        self.fallback.finish(datum)
         return datum
 
     def xs(self, pupils):

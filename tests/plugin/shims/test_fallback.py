@@ -7,7 +7,12 @@ import pytest
 from fernsight.shims.fallback import Fallback, find_2d, outline_of
 
 GRAY = np.zeros((100, 200), np.uint8)
-ANSWER = {"outline": [50.0, 25.0, 30.0, 20.0, 10.0], "diameter_measured": True, "fit_for_calibration": False}
+ANSWER = {
+    "outline": [50.0, 25.0, 30.0, 20.0, 10.0],
+    "diameter_measured": True,
+    "fit_for_calibration": False,
+    "outline_is_whole": False,
+}
 
 
 def datum(confidence, method="2d c++"):
@@ -70,14 +75,21 @@ def test_a_healthy_frame_of_another_resolution_is_not_sent():
 @pytest.mark.parametrize("fit", [False, True])
 @pytest.mark.parametrize("has_eye_model", [False, True])
 def test_only_sure_rescues_calibrate_and_in_3d_only_with_an_eye_model(fit, has_eye_model):
-    fallback, flat = Fallback(lambda request: {**ANSWER, "fit_for_calibration": fit}), datum(0.0)
+    fallback, flat = Fallback(lambda request: {**ANSWER, "fit_for_calibration": fit}, lambda: has_eye_model), datum(0.0)
     fallback.rescue(flat, GRAY)
     assert flat["confidence"] < 0.8, "pye3d must not learn from it"
     solid = datum(flat["confidence"], "pye3d 0.3.0 real-time")
-    fallback.finish(flat, [flat, solid], has_eye_model)
+    fallback.finish(flat, [flat, solid])
     assert (0.8 <= flat["confidence"] < 0.98) == fit
     assert (0.8 <= solid["confidence"] < 0.98) == (fit and has_eye_model)
     assert solid["rescued"] and solid["diameter_measured"]
+
+
+@pytest.mark.parametrize("has_eye_model", [False, True])
+def test_pye3d_follows_slippage_from_a_whole_outline_only_once_it_has_an_eye_model(has_eye_model):
+    flat, whole = datum(0.0), {**ANSWER, "fit_for_calibration": True, "outline_is_whole": True}
+    Fallback(lambda request: whole, lambda: has_eye_model).rescue(flat, GRAY)
+    assert (0.8 <= flat["confidence"] < 0.98) == has_eye_model
 
 
 def test_another_makers_detector_is_backed_where_pupils_is_off():
@@ -87,5 +99,5 @@ def test_another_makers_detector_is_backed_where_pupils_is_off():
     assert find_2d([solid]) is None
     fallback, before = Fallback(lambda request: ANSWER), copy.deepcopy(solid)
     assert fallback.rescue(other, GRAY)
-    fallback.finish(other, [other, solid], has_eye_model=True)
+    fallback.finish(other, [other, solid])
     assert solid == before, "pye3d did not use that datum"
