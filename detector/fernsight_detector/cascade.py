@@ -1,18 +1,24 @@
 """The way of a frame through the default model, as one compiled call."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numba import njit
 
 from fernsight_detector.confidence import chance_of_hit
 from fernsight_detector.ferns import Ferns
 from fernsight_detector.fitting import Estimate, best_finalist, settle, shortlist
+from fernsight_detector.model import Model
 from fernsight_detector.network import FernNetwork
 from fernsight_detector.outline import fit_outline
 
-Answer = tuple[float, float, float, float, float, float, float, float]
-"""x, y, major, minor, angle, confidence, outline support, and the expected error of the centre."""
+Answer = tuple[float, float, float, float, float, float, float]
+"""x, y, major, minor, angle, confidence and outline support."""
+
+_TRUSTED_PRESENCE = 2.5
+"""Below this logit, a pupil that was found near the last one must stand up to a search of the whole frame."""
 
 
 class Cascade(NamedTuple):
@@ -22,16 +28,23 @@ class Cascade(NamedTuple):
     polisher: FernNetwork
     calibration: np.ndarray
 
+    @classmethod
+    def of(cls, model: Model) -> "Cascade":
+        sifter, fitter, polisher = (network.ready() for network in model.networks)
+        return cls(model.searches[0].ready(), sifter, fitter, polisher, model.calibration)
+
 
 @njit(cache=True, nogil=True)
-def search(gray: np.ndarray, cascade: Cascade) -> Estimate:
-    return best_finalist(gray, cascade.fitter, shortlist(gray, cascade.ferns, cascade.sifter))
-
-
-@njit(cache=True, nogil=True)
-def finish(gray: np.ndarray, polisher: FernNetwork, rough: Estimate) -> tuple[Estimate, tuple[float, ...]]:
-    """The final ellipse, and the clues to its confidence; the last clue is the outline's support."""
-    polished = settle(gray, polisher, rough)
+def examine(
+    gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float
+) -> tuple[Estimate, tuple[float, ...]]:
+    """The pupil near a circle or, if `radius` is 0, anywhere; and the clues to its confidence."""
+    rough = Estimate(x, y, radius, 0.0, 0.0, -np.inf, 0.0)
+    if radius > 0:
+        rough = settle(gray, cascade.fitter, rough)
+    if not rough.presence > _TRUSTED_PRESENCE:
+        rough = best_finalist(gray, cascade.fitter, shortlist(gray, cascade.ferns, cascade.sifter), rough)
+    polished = settle(gray, cascade.polisher, rough)
     final, support = fit_outline(gray, polished)
     disagreement = np.hypot(final.x - rough.x, final.y - rough.y) / final.radius
     return final, (1.0, np.log(polished.error), rough.presence, polished.presence, disagreement, support)
@@ -39,13 +52,17 @@ def finish(gray: np.ndarray, polisher: FernNetwork, rough: Estimate) -> tuple[Es
 
 @njit(cache=True, nogil=True)
 def locate(gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float) -> Answer:
-    """The pupil near a circle or, if `radius` is 0, anywhere in the frame."""
-    if radius > 0:
-        rough = settle(gray, cascade.fitter, Estimate(x, y, radius, 0.0, 0.0, 0.0, 0.0))
-    else:
-        rough = search(gray, cascade)
-    final, clues = finish(gray, cascade.polisher, rough)
+    final, clues = examine(gray, cascade, x, y, radius)
     ratio, diameter = np.exp(np.hypot(final.stretch, final.shear)), 2 * final.radius
     angle = np.degrees(np.arctan2(final.shear, final.stretch) / 2) % 180
     confidence = chance_of_hit(cascade.calibration, clues)
-    return final.x, final.y, diameter * ratio, diameter / ratio, angle, confidence, clues[-1], final.error
+    return final.x, final.y, diameter * ratio, diameter / ratio, angle, confidence, clues[-1]
+
+
+def compiled_locate(cascade: Cascade) -> Callable[[np.ndarray, Cascade, float, float, float], Answer]:
+    """`locate` without numba's choice of types at each call, which takes a fifth of a tracked frame.
+
+    It checks nothing, so images must come from `frames.prepare`.
+    """
+    image = numba.types.Array(numba.uint8, 2, "C")
+    return locate.compile((image, numba.typeof(cascade), numba.float64, numba.float64, numba.float64))

@@ -1,13 +1,16 @@
 """The detector as callers see it."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
-from fernsight_detector.cascade import Cascade, locate
+from fernsight_detector.cascade import Cascade, compiled_locate
+from fernsight_detector.confidence import chance_of_hit
 from fernsight_detector.frames import Roi, prepare
 from fernsight_detector.model import SHIPPED_MODEL, Model
 from fernsight_detector.pupil import Ellipse, Pupil
+from fernsight_detector.windows import search_by_votes
 
 FOUND_CONFIDENCE = 0.6
 
@@ -20,20 +23,26 @@ class Detector:
 
     def __init__(self, model: str | Path | Model | None = None) -> None:
         self.model = model if isinstance(model, Model) else Model.load(model or SHIPPED_MODEL)
-        stages = [stage.ready() for stage in (*self.model.searches, *self.model.networks)]
-        self._cascade = Cascade(*stages, self.model.calibration)
+        self._searches = [search.ready() for search in self.model.searches]
+        self._cascade = Cascade.of(self.model) if self.model.networks else None
+        if self._cascade:
+            self._locate = compiled_locate(self._cascade)
 
     def detect(self, gray: np.ndarray, roi: Roi | None = None) -> Pupil:
         """The pupil in a grey or colour image of uint8 or uint16. Only pixels inside `roi` are read."""
         return self.detect_near(gray, None, roi)
 
     def detect_near(self, gray: np.ndarray, near: Ellipse | None, roi: Roi | None = None) -> Pupil:
-        """As `detect`, but looks only within about a radius of `near`, which is several times faster."""
+        """As `detect`, but looks first where `near` lies, which is several times faster if the pupil is there."""
         gray, left, top = prepare(gray, roi)
-        start = (
-            (near.x - left, near.y - top, (near.major * near.minor) ** 0.5 / 2) if near else (0.0, 0.0, 0.0)
-        )
-        x, y, major, minor, angle, confidence, support, _ = locate(gray, self._cascade, *start)
+        if self._cascade is None:
+            x, y, clues = search_by_votes(gray, self._searches)
+            confidence = chance_of_hit(self.model.calibration, clues)
+            return Pupil(x + left, y + top, confidence, confidence >= FOUND_CONFIDENCE, None, 0.0)
+        start = (0.0, 0.0, 0.0)
+        if near and math.isfinite(near.x + near.y + near.major + near.minor) and min(near.major, near.minor) > 1:
+            start = (float(near.x - left), float(near.y - top), math.sqrt(near.major * near.minor) / 2)
+        x, y, major, minor, angle, confidence, support = self._locate(gray, self._cascade, *start)
         x, y = x + left, y + top
         if confidence < FOUND_CONFIDENCE:
             return Pupil(x, y, confidence, False, None, 0.0)

@@ -9,10 +9,15 @@ import numpy as np
 from numpy.random import Generator
 
 
-def to_taps(features: np.ndarray, scale: float = 1.0, rotation: float = 0.0) -> np.ndarray:
-    """Features, scaled per distance and rotated, as integer rows of (near y, near x, far y, far x, margin)."""
+def transformed(features: np.ndarray, scale: float = 1.0, rotation: float = 0.0) -> np.ndarray:
+    """The same features for an image that is scaled, and turned by `rotation` radians from +x towards +y."""
+    return np.asarray(features * (1, scale, scale, 1) + (rotation, 0, 0, 0), np.float32)
+
+
+def to_taps(features: np.ndarray) -> np.ndarray:
+    """Features as integer rows of (near y, near x, far y, far x, margin)."""
     angle, near, far, margin = np.moveaxis(features.astype(np.float64), -1, 0)
-    sin, cos = scale * np.sin(angle + rotation), scale * np.cos(angle + rotation)
+    sin, cos = np.sin(angle), np.cos(angle)
     return np.rint(np.stack([near * sin, near * cos, far * sin, far * cos, margin], axis=-1)).astype(np.int64)
 
 

@@ -27,9 +27,7 @@ def find_leaves(image: np.ndarray, taps: np.ndarray, reach: int, leaves: np.ndar
         far = uint64((reach + taps[bit, 2]) * stride + reach + taps[bit, 3])
         margin = np.int8(taps[bit, 4])
         for at in range(uint64(len(leaves))):
-            leaves[at] = (
-                leaves[at] + leaves[at] + np.uint8(np.int8(pixels[far + at] - pixels[near + at]) > margin)
-            )
+            leaves[at] = leaves[at] + leaves[at] + np.uint8(np.int8(pixels[far + at] - pixels[near + at]) > margin)
 
 
 @njit(cache=True, nogil=True)
@@ -43,14 +41,17 @@ def flat_span(image: np.ndarray, reach: int) -> int:
 
 @njit(cache=True, nogil=True)
 def vote(image: np.ndarray, ferns: Ferns) -> np.ndarray:
-    """The summed votes, int32, at each pixel of a normalised image that lies inside the ferns' reach."""
+    """The summed votes, int32, at each pixel of a normalised image that lies inside the ferns' reach.
+
+    The rows keep the image's width, to stay contiguous: their last 2 * reach entries mean nothing.
+    """
     span, height = flat_span(image, ferns.reach), image.shape[0] - 2 * ferns.reach
     total = np.zeros(height * image.shape[1], np.int32)
     if ferns.taps.shape[1] <= 8:
         _add_votes(image, ferns, np.empty((2, span), np.uint8), total)
     else:
         _add_votes(image, ferns, np.empty((2, span), np.uint32), total)
-    return total.reshape(height, image.shape[1])[:, : image.shape[1] - 2 * ferns.reach]
+    return total.reshape(height, image.shape[1])
 
 
 @njit(cache=True, nogil=True)

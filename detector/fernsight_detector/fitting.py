@@ -20,11 +20,11 @@ from fernsight_detector.network import (
 from fernsight_detector.proposals import propose
 from fernsight_detector.sampling import patch_around
 
-PROPOSALS = 24
+PROPOSALS, _ALWAYS_SIFTED = 24, 6
 FINALISTS = 4
 _MOST_STEPS, _SETTLED_CELLS = 3, 0.8
-_SURE_PRESENCE = 5.0
-"""A finalist with this logit ends the search."""
+_SURE_PRESENCE = 4.0
+"""A place with this logit ends the search for better ones."""
 
 
 class Estimate(NamedTuple):
@@ -73,6 +73,8 @@ def shortlist(gray: np.ndarray, ferns: Ferns, sifter: FernNetwork) -> list[Estim
     circles, patches = propose(gray, ferns, PROPOSALS)
     ranked = [_read(judge(patches[0], sifter), circles[0, 0], circles[0, 1], circles[0, 2])]
     for peak in range(1, len(circles)):
+        if peak >= _ALWAYS_SIFTED and ranked[0].presence > _SURE_PRESENCE:
+            break
         estimate = _read(judge(patches[peak], sifter), circles[peak, 0], circles[peak, 1], circles[peak, 2])
         place = len(ranked)
         while place > 0 and ranked[place - 1].presence < estimate.presence:
@@ -106,9 +108,9 @@ def settle(gray: np.ndarray, network: FernNetwork, start: Estimate) -> Estimate:
 
 
 @njit(cache=True, nogil=True)
-def best_finalist(gray: np.ndarray, fitter: FernNetwork, finalists: list[Estimate]) -> Estimate:
-    best = settle(gray, fitter, finalists[0])
-    for finalist in finalists[1:]:
+def best_finalist(gray: np.ndarray, fitter: FernNetwork, finalists: list[Estimate], best: Estimate) -> Estimate:
+    """The likeliest of the finalists, once settled, and the `best` so far."""
+    for finalist in finalists:
         if best.presence > _SURE_PRESENCE:
             break
         rival = settle(gray, fitter, finalist)

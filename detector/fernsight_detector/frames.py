@@ -9,13 +9,11 @@ MAX_SIDE_PX = 16384
 
 
 def prepare(image: np.ndarray, roi: Roi | None) -> tuple[np.ndarray, int, int]:
-    """The region as contiguous, read-only uint8, and its left and top in the image."""
+    """The region as contiguous uint8, and its left and top in the image."""
     if not isinstance(image, np.ndarray):
         raise ValueError(f"the image must be a numpy array, not {type(image).__name__}; was the file read?")
     if image.ndim != 2 and not (image.ndim == 3 and image.shape[2] in (1, 3, 4)):
-        raise ValueError(
-            f"the image must be grey (height, width) or colour (height, width, 3), not {image.shape}"
-        )
+        raise ValueError(f"the image must be grey (height, width) or colour (height, width, 3), not {image.shape}")
     height, width = image.shape[:2]
     if not (0 < height <= MAX_SIDE_PX and 0 < width <= MAX_SIDE_PX):
         raise ValueError(f"each side of the image must be 1 to {MAX_SIDE_PX} px, not {width}x{height}")
@@ -26,13 +24,12 @@ def prepare(image: np.ndarray, roi: Roi | None) -> tuple[np.ndarray, int, int]:
             raise ValueError(f"the roi {tuple(roi)} holds no pixel of the {width}x{height} image")
         image = image[top : bottom + 1, left : right + 1]
     if image.dtype != np.uint8 or image.ndim != 2:
-        image = _to_gray(image)
-    gray = np.ascontiguousarray(image).view()
-    gray.setflags(write=False)  # so that writable and read-only images share one compiled kernel
-    return gray, left, top
+        image = to_gray(image)
+    return np.ascontiguousarray(image), left, top
 
 
-def _to_gray(image: np.ndarray) -> np.ndarray:
+def to_gray(image: np.ndarray) -> np.ndarray:
+    """A grey or colour image of 8 or 16 bits, as one channel of 8."""
     if image.dtype.kind != "u" or image.itemsize > 2:
         raise ValueError(f"the image must be uint8 or uint16, not {image.dtype}")
     if image.ndim == 3:

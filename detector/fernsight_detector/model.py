@@ -10,12 +10,13 @@ import numpy as np
 from fernsight_detector.confidence import CLUES
 from fernsight_detector.features import reach_of, to_taps
 from fernsight_detector.ferns import Ferns
-from fernsight_detector.network import BITS, OUTPUTS, WIDTH, FernNetwork, to_comparisons
+from fernsight_detector.network import BITS, OUTPUTS, FernNetwork, to_comparisons
 
 SHIPPED_MODEL = Path(__file__).with_name("shipped.ferns")
 FORMAT, VERSION = "fernsight-model", 1
 MAX_FILE_BYTES = 64 * 2**20
-_MAX_REACH, _MAX_AREA, _MAX_BITS, _MAX_FERNS, _MAX_SEARCHES = 64, 640 * 480, 20, 4096, 8
+_MAX_REACH, _MAX_AREA, _MAX_BITS, _MAX_WIDTH, _MAX_SEARCHES = 64, 640 * 480, 20, 256, 8
+_MAX_FERNS = 2**16 // 2**BITS  # a network numbers its leaves in uint16
 
 
 class StoredFerns(NamedTuple):
@@ -53,9 +54,7 @@ class Model(NamedTuple):
 
     def to_bytes(self) -> bytes:
         body = msgpack.packb(self, default=_pack_array)
-        return bytes(
-            msgpack.packb({"format": FORMAT, "version": VERSION, "crc32": zlib.crc32(body), "body": body})
-        )
+        return bytes(msgpack.packb({"format": FORMAT, "version": VERSION, "crc32": zlib.crc32(body), "body": body}))
 
     @classmethod
     def load(cls, path: str | Path = SHIPPED_MODEL) -> "Model":
@@ -64,9 +63,7 @@ class Model(NamedTuple):
         try:
             return _parse(content)
         except (ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
-            raise ValueError(
-                f"{path} is not a usable Fernsight model: {str(error) or 'it is damaged'}"
-            ) from error
+            raise ValueError(f"{path} is not a usable Fernsight model: {str(error) or 'it is damaged'}") from error
 
 
 def _pack_array(array: np.ndarray) -> dict[str, Any]:
@@ -85,9 +82,7 @@ def _parse(content: bytes) -> Model:
     envelope = msgpack.unpackb(content, max_array_len=0, max_map_len=8)
     _require(envelope["version"] == VERSION, f"its format is not version {VERSION}; upgrade Fernsight")
     _require(zlib.crc32(envelope["body"]) == envelope["crc32"], "its checksum is wrong")
-    searches, networks, calibration = msgpack.unpackb(
-        envelope["body"], max_array_len=_MAX_SEARCHES, max_map_len=3
-    )
+    searches, networks, calibration = msgpack.unpackb(envelope["body"], max_array_len=_MAX_SEARCHES, max_map_len=3)
     model = Model(
         tuple(_parse_ferns(*fields) for fields in searches),
         tuple(_parse_network(*fields) for fields in networks),
@@ -101,9 +96,7 @@ def _parse(content: bytes) -> Model:
 
 
 def _parse_array(packed: dict[str, Any], dtype: str, shape: tuple[int, ...]) -> np.ndarray:
-    _require(
-        packed["type"] == dtype and tuple(packed["shape"]) == shape, "an array has the wrong type or shape"
-    )
+    _require(packed["type"] == dtype and tuple(packed["shape"]) == shape, "an array has the wrong type or shape")
     array = np.frombuffer(packed["data"], dtype).reshape(shape).copy()
     _require(dtype != "<f4" or (np.abs(array) < 1e6).all(), "an array holds numbers that are out of range")
     return array
@@ -138,12 +131,14 @@ def _parse_network(
     checked = _parse_features(features, reach)
     ferns, bits, _ = checked.shape
     _require(ferns % 4 == 0 and bits == BITS, "a network's ferns have the wrong number or size")
+    _, width = vectors["shape"]
+    _require(0 < width <= _MAX_WIDTH, "a network's width is out of range")
     _require(1 <= radius <= reach, "a network's radius is out of range")
     return StoredNetwork(
         checked,
-        _parse_array(vectors, "|i1", (ferns, 2**BITS, WIDTH)),
-        _parse_array(hidden, "<f4", (WIDTH + 2, WIDTH)),
-        _parse_array(output, "<f4", (OUTPUTS, WIDTH + 1)),
+        _parse_array(vectors, "|i1", (ferns * 2**BITS, width)),
+        _parse_array(hidden, "<f4", (width + 2, width)),
+        _parse_array(output, "<f4", (OUTPUTS, width + 1)),
         reach,
         float(radius),
     )

@@ -28,7 +28,7 @@ def propose(gray: np.ndarray, ferns: Ferns, count: int) -> tuple[np.ndarray, np.
     peaks = np.zeros((count, 4), np.int64)
     peaks[:, 0] = _NO_PEAK
     for level in range(LEVELS - 1, -1, -1):
-        _collect_peaks(vote(levels[level], ferns), level, peaks)
+        _collect_peaks(vote(levels[level], ferns), levels[level].shape[1] - 2 * ferns.reach, level, peaks)
 
     found, side = (peaks[:, 0] > _NO_PEAK).sum(), 2 * ferns.reach + 1
     circles, patches = np.empty((found, 3)), np.empty((found, side, side), np.int8)
@@ -46,12 +46,14 @@ _NO_PEAK = -(2**31)
 
 
 @njit(cache=True, nogil=True)
-def _collect_peaks(votes: np.ndarray, level: int, peaks: np.ndarray) -> None:
+def _collect_peaks(votes: np.ndarray, width: int, level: int, peaks: np.ndarray) -> None:
     """Inserts local maxima into `peaks`, rows of (vote, level, row, column) in falling order."""
-    height, width = votes.shape
-    weakest = peaks[-1, 0]
+    height, weakest = len(votes), peaks[-1, 0]
     for row in range(height):
-        for column in range(width):
+        strongest = votes[row, 0]
+        for at in range(uint64(width)):
+            strongest = max(strongest, votes[row, at])
+        for column in range(width if strongest > weakest else 0):
             value = votes[row, column]
             if value <= weakest:
                 continue

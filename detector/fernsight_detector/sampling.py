@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit, uint64
 
 _TAPS = 4
+_DARKEST = 16
 
 
 @njit(cache=True, nogil=True)
@@ -51,18 +52,29 @@ def _tap_positions(start: float, step: float, cells: int, limit: int) -> np.ndar
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def normalise(cells: np.ndarray) -> np.ndarray:
-    """Removes offset and gain, and compresses highlights so that a glint cannot hide a dark pupil's edge."""
-    flat = cells.ravel()
-    darkest, total = flat[0], np.int32(0)
-    for at in range(uint64(flat.size)):
-        darkest = min(darkest, flat[at])
-        total = np.int32(total + flat[at])
-    typical = np.float32(total / flat.size - darkest + _TAPS * _TAPS)
-    normalised = np.empty(flat.size, np.int8)
+def normalise(cells: np.ndarray, border: int) -> np.ndarray:
+    """Removes offset and gain, and compresses highlights so that a glint cannot hide a dark pupil's edge.
+
+    Only cells inside the border set the levels: a black bar or bright skin further out would flatten the pupil.
+    """
+    height, width = cells.shape[0] - 2 * border, cells.shape[1] - 2 * border
+    inner = np.empty(height * width, np.int16)
+    for y in range(uint64(height)):
+        for x in range(uint64(width)):
+            inner[y * uint64(width) + x] = cells[uint64(border) + y, uint64(border) + x]
+    darkest, total = inner[0], np.int32(0)
+    for at in range(uint64(inner.size)):
+        darkest, total = min(darkest, inner[at]), np.int32(total + inner[at])
+    highlight, total = np.int16(2 * total // inner.size - darkest), np.int32(0)
+    for at in range(uint64(inner.size)):
+        total = np.int32(total + min(inner[at], highlight))
+    typical = np.float32(total / inner.size - darkest + _TAPS * _TAPS)
+
+    flat, normalised = cells.ravel(), np.empty(cells.size, np.int8)
     for at in range(uint64(flat.size)):
         above = np.float32(np.int32(flat[at] - darkest))
-        normalised[at] = np.int32(np.float32(127) * above / (above + typical))
+        level = np.float32(_DARKEST) + np.float32(127 - _DARKEST) * above / (abs(above) + typical)
+        normalised[at] = np.int32(max(level, np.float32(0)))
     return normalised.reshape(cells.shape)
 
 
@@ -70,7 +82,7 @@ def normalise(cells: np.ndarray) -> np.ndarray:
 def patch_around(gray: np.ndarray, x: float, y: float, step: float, reach: int) -> np.ndarray:
     """The normalised square of 2 * reach + 1 cells whose middle cell is centred on (x, y)."""
     corner, side = (reach + 0.5) * step, 2 * reach + 1
-    return normalise(resample(gray, x - corner, y - corner, step, side, side))
+    return normalise(resample(gray, x - corner, y - corner, step, side, side), reach // 2)
 
 
 @njit(cache=True, nogil=True)
@@ -79,7 +91,8 @@ def overview(gray: np.ndarray, area: float, margin: int) -> tuple[np.ndarray, fl
     step = max(np.sqrt(gray.size / area), max(gray.shape) / area)
     height, width = max(round(gray.shape[0] / step), 1), max(round(gray.shape[1] / step), 1)
     corner = -0.5 - margin * step
-    return normalise(resample(gray, corner, corner, step, height + 2 * margin, width + 2 * margin)), step
+    cells = resample(gray, corner, corner, step, height + 2 * margin, width + 2 * margin)
+    return normalise(cells, margin + min(height, width) // 12), step
 
 
 @njit(cache=True, nogil=True)

@@ -11,8 +11,8 @@ from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform,
 from fernsight_detector.rendering.lids import Lids, draw_lids
 
 _IRIS_TO_PIVOT = 1.7
-_LEAST_VISIBLE_SHARE = 0.15
-_FLATTEST_IRIS = 0.3
+_LEAST_VISIBLE_SHARE = 0.16
+_FLATTEST_IRIS = 0.27
 
 
 class Pose(NamedTuple):
@@ -38,13 +38,13 @@ def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse |
     iris_axes = np.eye(2) - flattening
     # The cornea refracts: the pupil looks rounder than the iris and shifted towards the gaze.
     pupil_axes = pose.pupil_radius * (np.eye(2) - 0.88 * flattening + rng.normal(0, 0.025, (2, 2)))
-    pupil_centre = iris_centre + iris_axes @ (rng.normal(0, 0.04, 2) + rng.uniform(-0.1, 0.2) * tilt)
+    pupil_centre = iris_centre + iris_axes @ (rng.normal(0, 0.055, 2) + rng.uniform(-0.2, 0.3) * tilt)
 
     eyeball, cornea, iris_shade = _sclera_and_iris(canvas, rng, iris_centre, iris_axes, pose.pupil_radius)
     x, y = canvas.reach(pupil_centre, pupil_axes)
-    softness = max(canvas.pixel, log_uniform(rng, 0.01, 0.07)) / pose.pupil_radius
+    softness = max(canvas.pixel, log_uniform(rng, 0.01, 0.1)) / pose.pupil_radius
     pupil = ramp(1 - np.sqrt(x * x + y * y) + rng.uniform(0, 0.025) * canvas.noise(rng, 0.2), softness)
-    darkness = rng.uniform(0.03, 0.35) if rng.random() < 0.75 else rng.uniform(0.35, 0.72)
+    darkness = rng.uniform(0.03, 0.35) if rng.random() < 0.65 else rng.uniform(0.35, 0.78)
     eyeball = mix(eyeball, iris_shade * darkness, pupil)
     if rng.random() < 0.3:
         eyeball += iris_shade * cornea * _surroundings(canvas, rng, iris_centre)
@@ -100,8 +100,8 @@ def _surroundings(canvas: Canvas, rng: Generator, centre: np.ndarray) -> np.ndar
 def _glints(canvas: Canvas, rng: Generator, apex: np.ndarray, lids: Lids, opening: np.ndarray) -> np.ndarray:
     count = rng.choice([0, 1, 1, 1, 2, 2, 2, 3, 4, 6, 8])
     bearings = rng.uniform(0, 2 * np.pi) + np.arange(count) * rng.uniform(0.5, 2 * np.pi / max(count, 1))
-    ring = rng.uniform(0.05 if count < 4 else 0.4, 0.8) * np.stack([np.cos(bearings), np.sin(bearings)], 1)
-    sizes = log_uniform(rng, 0.015, 0.12 if count < 4 else 0.05) * rng.uniform(0.7, 1.2, count)
+    ring = rng.uniform(0.05 if count < 4 else 0.18, 0.8) * np.stack([np.cos(bearings), np.sin(bearings)], 1)
+    sizes = log_uniform(rng, 0.015, 0.15 if count < 3 else 0.05) * rng.uniform(0.7, 1.2, count)
     glints = canvas.spots(apex + rng.normal(0, 0.2, 2) + ring, sizes) * opening
     x = rng.uniform(-1, 1, rng.integers(0, 7)) * lids.half_width
     tears = np.stack([x, lids.lower(x) + rng.normal(0, 0.06, len(x))], 1)

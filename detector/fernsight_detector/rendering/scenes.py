@@ -14,9 +14,10 @@ _ASPECTS = (1, 1, 1, 4 / 3, 4 / 3, 4 / 3, 3 / 4, 1.6, 0.62)
 
 
 def render_eye(seed: int) -> LabelledImage:
-    """A random eye through a random camera. About one in five has no visible pupil."""
+    """A random eye through a random camera. About one in four has no visible pupil."""
     rng = np.random.default_rng([seed, 1])
-    view, pose = _random_view(rng), _random_pose(rng)
+    pose = _random_pose(rng)
+    view = _random_view(rng, pose)
     radiance, label = draw_eye(seed, view, pose)
     canvas = Canvas(view)
     if rng.random() < 0.15:
@@ -26,27 +27,27 @@ def render_eye(seed: int) -> LabelledImage:
         radiance = camera.reflect(radiance, canvas, rng, near=1.7 * np.sin([pose.yaw, pose.pitch]))
     if rng.random() < 0.015:  # no eye at all
         radiance, label = np.exp(rng.uniform(0, 0.6) * canvas.noise(rng, log_uniform(rng, 0.02, 3))), None
-    return LabelledImage(camera.expose(radiance, 2 * pose.pupil_radius * view.iris_radius, rng, rng), label)
+    return LabelledImage(camera.expose(radiance, 2 * pose.pupil_radius * view.iris_radius, rng), label)
 
 
-def _random_view(rng: Generator) -> View:
-    iris_share = log_uniform(rng, 0.12, 0.42) if rng.random() < 0.82 else log_uniform(rng, 0.05, 0.12)
+def _random_view(rng: Generator, pose: Pose) -> View:
+    iris_share = log_uniform(rng, 0.12, 0.45) if rng.random() < 0.78 else log_uniform(rng, 0.05, 0.12)
     side = np.clip(rng.uniform(22, 46) / iris_share, 96, 250)
     aspect = np.sqrt(rng.choice(_ASPECTS))
     width, height = round(side * aspect), round(side / aspect)
-    x, y = np.clip(rng.normal(0.5, 0.15, 2), 0.08, 0.92) * (width, height)
-    roll = rng.normal(0, 0.28) if rng.random() < 0.92 else rng.uniform(-np.pi / 2, np.pi / 2)
-    upside_down = np.pi * rng.integers(2)
-    return View(
-        width, height, x, y, float(iris_share * side), roll + upside_down, np.exp(rng.normal(0, 0.05))
-    )
+    x, y = np.clip(rng.normal(0.5, 0.15, 2), 0.05, 0.95) * (width, height)
+    roll = rng.normal(0, 0.28) if rng.random() < 0.88 else rng.uniform(-np.pi / 2, np.pi / 2)
+    roll += np.pi * rng.integers(2)
+    # People aim the camera so that the pupil mostly stays in view.
+    aim = 0.8 * iris_share * side * complex(pose.yaw, pose.pitch) * np.exp(1j * roll)
+    return View(width, height, x - aim.real, y - aim.imag, float(iris_share * side), roll, np.exp(rng.normal(0, 0.07)))
 
 
 def _random_pose(rng: Generator) -> Pose:
     openness = rng.choice(
-        [rng.uniform(0.85, 1.15), rng.uniform(0.3, 0.85), rng.uniform(0, 0.3), 0], p=[0.56, 0.31, 0.05, 0.08]
+        [rng.uniform(0.85, 1.15), rng.uniform(0.3, 0.8), rng.uniform(0, 0.3), 0], p=[0.52, 0.33, 0.06, 0.09]
     )
-    yaw, pitch = np.clip(rng.normal(0, (0.33, 0.22)), -0.85, 0.85)
+    yaw, pitch = np.clip(rng.normal(0, (0.35, 0.23)), -1, 1)
     return Pose(float(yaw), float(pitch), float(openness), log_uniform(rng, 0.17, 0.72))
 
 

@@ -20,9 +20,7 @@ _VOTES_A_LOGIT = 256
 _SHRINKAGE = 0.8
 
 
-def boost_ferns(
-    batches: Iterable[list[LabelledImage]], area: float, reach: int, rng: Generator
-) -> StoredFerns:
+def boost_ferns(batches: Iterable[list[LabelledImage]], area: float, reach: int, rng: Generator) -> StoredFerns:
     """A pair of ferns for each batch of images."""
     features, votes = np.zeros((0, _BITS, 4), np.float32), np.zeros((0, 2**_BITS), np.int16)
     for images in batches:
@@ -48,7 +46,7 @@ def _draw_patches(
     side, patches, is_pupil, scores = 2 * ferns.reach + 1, [], [], []
     for image, (x, y, radius) in zip(images, truths_of(images)[:, :3], strict=True):
         levels, step = pyramid(image.gray, ferns.area * rng.uniform(0.6, 1.3), ferns.reach)
-        maps = [vote(level, ferns) / _VOTES_A_LOGIT for level in levels]
+        maps = [vote(level, ferns)[:, : 1 - side] / _VOTES_A_LOGIT for level in levels]
         places = []
         for level, votes in enumerate(maps if image.label else []):
             cell = step * 2**level
@@ -83,19 +81,19 @@ def _choose_features(
         candidates = random_features(rng, _CANDIDATES, reach, typical_margin=4)
         bits = [
             pixels[far_y, far_x] - pixels[near_y, near_x] > margin
-            for near_y, near_x, far_y, far_x, margin in (
-                to_taps(candidates) + [reach, reach, reach, reach, 0]
+            for near_y, near_x, far_y, far_x, margin in np.add(
+                to_taps(candidates), (reach, reach, reach, reach, 0)
             ).tolist()
         ]
         bins = (4 * leaves + is_pupil).astype(np.uint16)
-        best = np.argmin([_overlap(bins, bit, weights) for bit in bits])
+        best = np.argmin([overlap(bins, bit, weights) for bit in bits])
         chosen.append(candidates[best])
         leaves = 2 * leaves + bits[best]
     return np.array(chosen), leaves
 
 
 @njit(cache=True, nogil=True)
-def _overlap(bins: np.ndarray, bit: np.ndarray, weights: np.ndarray) -> float:
+def overlap(bins: np.ndarray, bit: np.ndarray, weights: np.ndarray) -> float:
     """The Bhattacharyya coefficient of the two classes over the leaves: the loss that boosting would leave."""
     mass = np.zeros(2 ** (_BITS + 1))
     for at in range(uint64(len(bins))):

@@ -1,16 +1,22 @@
 """Fits the confidence on images that training has not seen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.random import Generator
 from sklearn.linear_model import LogisticRegression
 
 from fernsight_detector.confidence import LOG_ERROR_CLUE
-from fernsight_detector.pupil import HIT_DISTANCE_PX
+from fernsight_detector.pupil import HIT_DISTANCE_PX, LabelledImage
+from fernsight_detector.training.examples import truths_of
 
 
-def calibrate(centres: np.ndarray, clues: np.ndarray, truths: np.ndarray, rng: Generator) -> np.ndarray:
-    """The weights of `confidence.chance_of_hit`, from answers (n, 2), their clues and `truths_of` their images."""
-    errors = np.hypot(*(centres - truths[:, :2]).T)
+def calibrate(
+    answers: Sequence[tuple[float, float, tuple[float, ...]]], images: list[LabelledImage], rng: Generator
+) -> np.ndarray:
+    """The weights of `confidence.chance_of_hit`, from the x, y and clues that each image gave."""
+    truths, clues = truths_of(images), np.array([answer[2] for answer in answers])
+    errors = np.hypot(*(np.array([answer[:2] for answer in answers]) - truths[:, :2]).T)
     on_pupil = errors < np.fmax(truths[:, 2], HIT_DISTANCE_PX)
     sizeless = clues.copy()
     sizeless[:, LOG_ERROR_CLUE] = 0

@@ -15,17 +15,18 @@ from fernsight_detector.network import (
     SHEAR,
     SHIFT_X,
     SHIFT_Y,
-    WIDTH,
-    leaf_of,
+    add_vectors,
+    leaves_of,
     to_comparisons,
 )
 from fernsight_detector.training.examples import Examples
 
-_BATCH = 512
+_BATCH = 1024
+_FERNS_IN_CACHE = 32
 _WEIGHT_DECAY = 0.05
 
 
-def untrained_network(rng: Generator, ferns: int, reach: int, radius: float) -> StoredNetwork:
+def untrained_network(rng: Generator, ferns: int, width: int, reach: int, radius: float) -> StoredNetwork:
     """Each fern looks at one neighbourhood, more often near the pupil's edge than far from it."""
     size = rng.uniform(0.7, 1.0, (ferns, 1)) * (reach / 4) ** rng.random((ferns, 1))
     middle = np.where(
@@ -43,12 +44,12 @@ def untrained_network(rng: Generator, ferns: int, reach: int, radius: float) -> 
     )  # against the pupil itself
     far = np.maximum(middle + half_gap, near + 1).clip(-reach, reach)
     margin = np.rint(rng.laplace(0.3, 1, (ferns, BITS)) * 2.5 * np.sqrt(far - near)).clip(-100, 100)
-    hidden = np.vstack([rng.normal(0, (2 / WIDTH) ** 0.5, (WIDTH, WIDTH)) / 500, np.zeros((2, WIDTH))])
+    hidden = np.vstack([rng.normal(0, (2 / width) ** 0.5, (width, width)) / 500, np.zeros((2, width))])
     return StoredNetwork(
         np.stack([angle, near, far, margin], axis=-1).astype(np.float32),
-        rng.normal(0, 300 / ferns**0.5, (ferns, 2**BITS, WIDTH)).round().clip(-127, 127).astype(np.int8),
+        rng.normal(0, 300 / ferns**0.5, (ferns * 2**BITS, width)).round().clip(-127, 127).astype(np.int8),
         hidden.astype(np.float32),
-        rng.normal(0, 0.02, (OUTPUTS, WIDTH + 1)).astype(np.float32),
+        rng.normal(0, 0.02, (OUTPUTS, width + 1)).astype(np.float32),
         reach,
         radius,
     )
@@ -59,17 +60,16 @@ class Descent:
 
     def __init__(self, start: StoredNetwork, shape_weight: float) -> None:
         self._start, self._shape_weight = start, np.float32(shape_weight)
-        self._comparisons = to_comparisons(to_taps(start.features), start.reach).ravel()
-        unit = np.float32(
-            start.hidden[:WIDTH].std() / (2 / WIDTH) ** 0.5
-        )  # brings the weights to their usual size
+        self._comparisons = to_comparisons(to_taps(start.features), start.reach)
+        width = start.vectors.shape[1]
+        unit = np.float32(start.hidden[:width].std() / (2 / width) ** 0.5)  # brings the weights to their usual size
         self._weights = [
-            start.vectors.reshape(-1, WIDTH) * unit,
-            start.hidden[WIDTH + 1] * unit,
-            start.hidden[:WIDTH] / unit,
-            start.hidden[WIDTH].copy(),
-            start.output[:, :WIDTH].T.copy(),
-            start.output[:, WIDTH].copy(),
+            start.vectors * unit,
+            start.hidden[width + 1] * unit,
+            start.hidden[:width] / unit,
+            start.hidden[width].copy(),
+            start.output[:, :width].T.copy(),
+            start.output[:, width].copy(),
         ]
         self._moments = [np.zeros((2, weights.size), np.float32) for weights in self._weights]
         self._steps = 0
@@ -82,16 +82,16 @@ class Descent:
             step = rate * min(self._steps / 50, 1) * (1 - 0.99**self._steps) ** 0.5
             gradients = self._gradients(leaves[batch], examples.targets[batch])
             for weights, gradient, moments in zip(self._weights, gradients, self._moments, strict=True):
-                _adam(weights.ravel(), gradient.ravel(), moments, step)
+                adam(weights.ravel(), gradient.ravel(), moments, step)
 
     def _gradients(self, leaves: np.ndarray, targets: np.ndarray) -> list[np.ndarray]:
         vectors, sum_bias, hidden, hidden_bias, output, output_bias = self._weights
-        summed = np.maximum(_sum_vectors(vectors, leaves) + sum_bias, 0)
+        summed = np.maximum(sum_vectors(vectors, leaves) + sum_bias, 0)
         layer = np.maximum(summed @ hidden + hidden_bias, 0)
         by_output = self._loss_slope(layer @ output + output_bias, targets) / np.float32(len(leaves))
         by_layer = (by_output @ output.T) * (layer > 0)
         by_sum = (by_layer @ hidden.T) * (summed > 0)
-        by_vector = _spread_over_leaves(by_sum, leaves, len(vectors))
+        by_vector = spread_over_leaves(by_sum, leaves, len(vectors))
         return [
             by_vector,
             by_sum.sum(0),
@@ -119,7 +119,7 @@ class Descent:
         vectors, sum_bias, hidden, hidden_bias, output, output_bias = self._weights
         unit = np.abs(vectors).max() / 127
         return self._start._replace(
-            vectors=np.rint(vectors / unit).astype(np.int8).reshape(self._start.vectors.shape),
+            vectors=np.rint(vectors / unit).astype(np.int8),
             hidden=np.vstack([hidden * unit, hidden_bias, sum_bias / unit]),
             output=np.column_stack([output.T, output_bias]).copy(),
         )
@@ -127,44 +127,34 @@ class Descent:
 
 @njit(cache=True, nogil=True)
 def _find_leaves(patches: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
-    leaves = np.empty((len(patches), len(comparisons) // (3 * BITS)), np.uint16)
+    leaves = np.empty((len(patches), comparisons.shape[1] // BITS), np.uint16)
     for example in range(len(patches)):
-        pixels = patches[example].ravel()
-        for fern in range(leaves.shape[1]):
-            leaves[example, fern] = leaf_of(pixels, comparisons, fern)
+        leaves[example] = leaves_of(patches[example], comparisons)
     return leaves
 
 
 @njit(cache=True, nogil=True)
-def _sum_vectors(vectors: np.ndarray, leaves: np.ndarray) -> np.ndarray:
-    summed = np.zeros((len(leaves), WIDTH), np.float32)
-    for fern in range(0, leaves.shape[1], 4):
+def sum_vectors(vectors: np.ndarray, leaves: np.ndarray) -> np.ndarray:
+    summed = np.zeros((len(leaves), vectors.shape[1]), np.float32)
+    for first in range(0, leaves.shape[1], _FERNS_IN_CACHE):
         for example in range(len(leaves)):
-            a, b, c, d = (
-                leaves[example, fern],
-                leaves[example, fern + 1],
-                leaves[example, fern + 2],
-                leaves[example, fern + 3],
-            )
-            for unit in range(uint64(vectors.shape[1])):
-                summed[example, unit] += (
-                    vectors[a, unit] + vectors[b, unit] + vectors[c, unit] + vectors[d, unit]
-                )
+            add_vectors(vectors, leaves[example, first : first + _FERNS_IN_CACHE], summed[example])
     return summed
 
 
 @njit(cache=True, nogil=True)
-def _spread_over_leaves(slopes: np.ndarray, leaves: np.ndarray, rows: int) -> np.ndarray:
-    gradient = np.zeros((rows, WIDTH), np.float32)
-    for example in range(len(leaves)):
-        for leaf in leaves[example]:
-            for unit in range(uint64(slopes.shape[1])):
-                gradient[leaf, unit] += slopes[example, unit]
+def spread_over_leaves(slopes: np.ndarray, leaves: np.ndarray, rows: int) -> np.ndarray:
+    gradient = np.zeros((rows, slopes.shape[1]), np.float32)
+    for first in range(0, leaves.shape[1], _FERNS_IN_CACHE):
+        for example in range(len(leaves)):
+            for leaf in leaves[example, first : first + _FERNS_IN_CACHE]:
+                for unit in range(uint64(slopes.shape[1])):
+                    gradient[leaf, unit] += slopes[example, unit]
     return gradient
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float) -> None:
+def adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float) -> None:
     step, keep = np.float32(rate), np.float32(1 - rate * _WEIGHT_DECAY)
     mean, power = moments[0], moments[1]
     for at in range(uint64(len(weights))):

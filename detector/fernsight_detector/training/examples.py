@@ -23,9 +23,7 @@ def truths_of(images: list[LabelledImage]) -> np.ndarray:
     """(n, 5) rows of x, y, radius, stretch and shear, as in `fitting.Estimate`; NaN for a closed eye."""
     x, y, major, minor, angle = np.array([image.label or [np.nan] * 5 for image in images], float).T
     elongation, doubled = np.log(major / minor) / 2, np.radians(2 * angle)
-    return np.stack(
-        [x, y, np.sqrt(major * minor) / 2, elongation * np.cos(doubled), elongation * np.sin(doubled)], 1
-    )
+    return np.stack([x, y, np.sqrt(major * minor) / 2, elongation * np.cos(doubled), elongation * np.sin(doubled)], 1)
 
 
 def label_patches(patches: np.ndarray, circles: np.ndarray, truths: np.ndarray, rng: Generator) -> Examples:

@@ -1,6 +1,6 @@
-"""Trains each fern network on what the stages before it will hand over."""
+"""The examples that each fern network learns from: what the stages before it will hand over."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
@@ -12,34 +12,14 @@ from fernsight_detector.network import PRESENCE, FernNetwork
 from fernsight_detector.proposals import propose
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.sampling import patch_around
-from fernsight_detector.training.descent import Descent
 from fernsight_detector.training.examples import Examples, jitter, label_patches, truths_of
 
 Lesson = Callable[[list[LabelledImage], StoredNetwork, Generator], Examples]
 """Makes examples from some images, for the network as it stands."""
 
 _KEPT_NEGATIVES = 0.3
-
-
-def batches_of(
-    images: list[LabelledImage], size: int, count: int, rng: Generator
-) -> Iterator[list[LabelledImage]]:
-    for _ in range(count):
-        yield [images[index] for index in rng.choice(len(images), min(size, len(images)), replace=False)]
-
-
-def train_network(
-    start: StoredNetwork,
-    lesson: Lesson,
-    batches: Iterable[list[LabelledImage]],
-    rates: np.ndarray,
-    shape_weight: float,
-    rng: Generator,
-) -> StoredNetwork:
-    descent = Descent(start, shape_weight)
-    for images, rate in zip(batches, rates, strict=True):
-        descent.learn(lesson(images, descent.network(), rng), rate, rng)
-    return descent.network()
+_JITTERS_A_START = 3
+"""Finding a start costs more than learning from it, so each is used several times."""
 
 
 def _zoomed(ferns: Ferns, rng: Generator) -> Ferns:
@@ -68,13 +48,11 @@ def fitting_lesson(ferns: Ferns, sifter: FernNetwork, fitter: FernNetwork | None
         circles, owners = [], []
         for index, (gray, label) in enumerate(images):
             finalists = shortlist(gray, _zoomed(ferns, rng), sifter)
-            settled = sorted(
-                (settle(gray, mover, start) for start in finalists), key=lambda found: -found.presence
-            )
+            settled = sorted((settle(gray, mover, start) for start in finalists), key=lambda found: -found.presence)
             starts = [found[:3] for found in settled[:2] + (settled[:1] if fitter else finalists[:2])]
-            starts += [tuple(truths[index, :3])] * 4 if label else starts[:2]
-            circles += starts
-            owners += [index] * len(starts)
+            starts += [tuple(truths[index, :3])] * 3 if label else starts[:1]
+            circles += starts * _JITTERS_A_START
+            owners += [index] * len(starts) * _JITTERS_A_START
         moved = jitter(np.array(circles), spread * rng.uniform(0.4, 1.3, len(circles)) ** 2, rng)
         patches = [
             patch_around(images[owner].gray, x, y, radius / network.radius, network.reach)
