@@ -12,6 +12,8 @@ import av
 import numpy as np
 from PIL import Image
 
+from fernsight_detector.frames import to_gray
+
 IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff")
 VIDEO_SUFFIXES = (".avi", ".h264", ".mjpeg", ".mkv", ".mov", ".mp4", ".webm")
 MAX_PIXELS = 4096 * 4096
@@ -91,14 +93,14 @@ def read_image(path: Path) -> np.ndarray:
                 raise ValueError(f"it is over the limit of {MAX_PIXELS} pixels")
             if not image.mode.startswith(("I", "F")):
                 return np.asarray(image.convert("L"))
-            deep = np.asarray(image).clip(0)
+            deep = np.asarray(image)
     except FileNotFoundError:
         raise ValueError(f"there is no image {path}") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise ValueError(f"cannot read the image {path}: {error}") from error
-    if deep.dtype.kind == "f":
-        raise ValueError(f"cannot read the image {path}: its pixels are floats; save it with 8 or 16 bits")
-    return (deep >> max(int(deep.max()).bit_length() - 8, 0)).astype(np.uint8)
+    if deep.dtype.kind == "f" or deep.min() < 0 or deep.max() >= 2**16:
+        raise ValueError(f"cannot read the image {path}: its pixels must be whole numbers of 8 or 16 bits")
+    return to_gray(deep.astype(np.uint16))
 
 
 def _eye_id(video: Path) -> int | None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fernsight.files import replacing
 from fernsight.formats.eye_video import EyeFrame, EyeVideo
 from fernsight.pupils.annotation import AnnotatedVideo
-from fernsight.pupils.rescue import VISIBLE_OUTLINE, Rescuer, answer_still
+from fernsight.pupils.rescue import VISIBLE_OUTLINE, Rescuer, answer_still, require_outlines
 from fernsight.pupils.stock import ellipse_of, stock_detector
 from fernsight.shims.fallback import FAILED_CONFIDENCE, Fallback
 from fernsight_detector import Detector, Tracker
@@ -36,8 +36,8 @@ class Detection(NamedTuple):
     x: float
     y: float
     confidence: float
+    found: bool
     outline: Ellipse | None
-    """None where no pupil was found."""
     diameter_measured: bool
     rescued: bool = False
 
@@ -94,9 +94,10 @@ def write_detections(job: Job, summary: Summary) -> Iterator[None]:
                 row.append(_source(job, frame))
             table.writerow(row)
             if annotated:
-                annotated.add(frame, detection.outline, is_ours=detection.rescued or not job.behind_stock)
+                centre_only = Ellipse(detection.x, detection.y, 0.0, 0.0, 0.0) if detection.found else None
+                annotated.add(frame, detection.outline or centre_only, detection.rescued or not job.behind_stock)
             summary.frames += 1
-            summary.found += detection.outline is not None
+            summary.found += bool(detection.found)
             summary.rescued += detection.rescued
             summary.unreadable = frame.number + 1 - summary.frames
             yield
@@ -108,12 +109,13 @@ def _alone(detector: Detector, stills: bool) -> Callable[[EyeFrame], Detection]:
     def detect(frame: EyeFrame) -> Detection:
         pupil = detector.detect(frame.gray) if stills else tracker.update(frame.gray, frame.timestamp)
         is_measured = pupil.found and pupil.outline_support >= VISIBLE_OUTLINE
-        return Detection(pupil.x, pupil.y, pupil.confidence, pupil.ellipse if pupil.found else None, is_measured)
+        return Detection(pupil.x, pupil.y, pupil.confidence, pupil.found, pupil.ellipse, is_measured)
 
     return detect
 
 
 def _behind_stock(detector: Detector, stills: bool) -> Callable[[EyeFrame], Detection]:
+    require_outlines(detector)
     fallback = Fallback(partial(answer_still, detector) if stills else Rescuer(Tracker(detector)).answer)
     stock = stock_detector()
 
@@ -124,15 +126,19 @@ def _behind_stock(detector: Detector, stills: bool) -> Callable[[EyeFrame], Dete
         outline, confidence = ellipse_of(datum), datum["confidence"]
         found = confidence > FAILED_CONFIDENCE
         x, y = (outline.x, outline.y) if confidence > 0 else (math.nan, math.nan)
-        return Detection(x, y, confidence, outline if found else None, datum.get("diameter_measured", found), rescued)
+        return Detection(
+            x, y, confidence, found, outline if found else None, datum.get("diameter_measured", found), rescued
+        )
 
     return detect
 
 
 def _cells(frame: EyeFrame, detection: Detection) -> list[str]:
-    x, y, confidence, outline, is_measured, _ = detection
-    found = f"1,{outline.major:.3f},{outline.minor:.3f},{outline.angle:.2f}" if outline else "0,,,"
-    line = f"{frame.number},{frame.timestamp:.6f},{x:.3f},{y:.3f},{confidence:.4f},{found},{int(is_measured)}"
+    x, y, confidence, found, outline, is_measured, _ = detection
+    axes = f"{outline.major:.3f},{outline.minor:.3f},{outline.angle:.2f}" if outline else ",,"
+    line = (
+        f"{frame.number},{frame.timestamp:.6f},{x:.3f},{y:.3f},{confidence:.4f},{int(found)},{axes},{int(is_measured)}"
+    )
     return line.replace("nan", "").split(",")
 
 

@@ -15,7 +15,7 @@ from fernsight_detector.pupil import Ellipse, Pupil
 VISIBLE_OUTLINE = 0.6
 _WHOLE_OUTLINE = 0.85
 # benchmarks/fallback.py measures that 99% of such answers are within 5 px.
-_CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.9, 0.5
+_CALIBRATION_CONFIDENCE, _CALIBRATION_OUTLINE = 0.95, 0.5
 
 # Detectors whose centres are further apart than this, in pupil diameters, see different things.
 _SAME_PUPIL = 0.15
@@ -60,6 +60,11 @@ def answer_still(detector: Detector, request: Message) -> Message | None:
     """As `Rescuer.answer`, for an image that does not follow from the one before."""
     pupil = detector.detect(_image(request, request["shape"]))
     return _answer(pupil, pupil.ellipse) if pupil.found and pupil.ellipse else None
+
+
+def require_outlines(detector: Detector) -> None:
+    if not detector.model.networks:
+        raise ValueError("a model of the paper's recipe finds no outline, so it cannot rescue")
 
 
 def warm_up(detector: Detector) -> None:

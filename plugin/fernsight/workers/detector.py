@@ -4,7 +4,7 @@ import gc
 
 import msgspec
 
-from fernsight.pupils.rescue import Rescuer, warm_up
+from fernsight.pupils.rescue import Rescuer, require_outlines, warm_up
 from fernsight.pupils.settings import (
     FallbackSettings,
     adapted_models,
@@ -70,5 +70,7 @@ class DetectorWorker:
             raise ValueError(f"there is no model {name!r}")
         wanted = (name, path.stat().st_mtime_ns) if path else None
         if wanted != self._loaded:
-            self._rescuer = Rescuer(Tracker(Detector(path) if path else self._shipped))
+            detector = Detector(path) if path else self._shipped
+            require_outlines(detector)
+            self._rescuer = Rescuer(Tracker(detector))
             self._loaded = wanted

@@ -6,6 +6,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from fernsight.cli import app
+from fernsight_detector.model import Model
 from fernsight_detector.rendering import render_clip
 
 FRAMES = 40
@@ -51,6 +52,17 @@ def test_a_video_gives_a_row_a_frame_and_an_annotated_copy(tmp_path, clip):
     rgb = drawn[0].to_ndarray(format="rgb24").astype(int)
     green = np.argwhere(rgb[..., 1] - rgb[..., 0] > 30)
     assert green.mean(axis=0)[::-1] == pytest.approx(clip[0].label[:2], abs=4)
+
+
+def test_a_model_without_outlines_gives_centres(tmp_path, clip):
+    model = Model.load()._replace(networks=())
+    always_sure = np.zeros_like(model.calibration)
+    always_sure[:, 0] = 10
+    (tmp_path / "paper.ferns").write_bytes(model._replace(calibration=always_sure).to_bytes())
+    video = write_video(tmp_path / "eye.mkv", clip[:2])
+    detect(video, "-o", tmp_path / "out.csv", "--model", tmp_path / "paper.ferns", "--video", tmp_path / "out.mp4")
+    rows = pd.read_csv(tmp_path / "out.csv")
+    assert rows.found.all() and rows.major.isna().all()
 
 
 def test_images_are_named_safely_and_have_no_time(tmp_path, clip):

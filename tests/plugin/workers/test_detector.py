@@ -6,7 +6,7 @@ import pytest
 from fernsight.paths import models_folder
 from fernsight.workers import detector
 from fernsight.workers.detector import DetectorWorker
-from fernsight_detector.model import SHIPPED_MODEL
+from fernsight_detector.model import SHIPPED_MODEL, Model
 
 
 def configure(worker, eye=0, **changes):
@@ -45,6 +45,11 @@ def test_a_cut_model_and_damaged_settings_are_told_and_do_not_stop_the_worker(lo
     assert "damaged" in configure(worker)["problem"]
     assert "Using the shipped model" in configure(worker, model="cut")["problem"]
     assert configure(worker, model="")["problem"] == ""
+
+
+def test_a_model_without_outlines_is_refused(loaded):
+    (models_folder() / "paper.ferns").write_bytes(Model.load()._replace(networks=()).to_bytes())
+    assert "cannot rescue" in configure(DetectorWorker(), model="paper")["problem"]
 
 
 def test_on_a_full_disk_a_choice_holds_until_the_restart(monkeypatch):
