@@ -53,6 +53,7 @@ class PupilApp:
         kept = msgpack.unpackb(stored.read_bytes(), strict_map_key=False) if stored.exists() else {}
         no_eyes = {"eye0_process_alive": False, "eye1_process_alive": False}
         stored.write_bytes(msgpack.packb({**kept, "version": version, **no_eyes, **settings}))
+        (self.settings / f"{self.app}.log").unlink(missing_ok=True)
         arguments = [str(recording)] if recording else [] if self.visible else ["--hide-ui"]
         with (self.settings / "console.txt").open("w") as console:
             self.process = subprocess.Popen(
@@ -87,6 +88,7 @@ class PupilApp:
 
     def request(self, command):
         self._remote.send_string(command)
+        assert self._remote.poll(60_000), f"Pupil Remote does not answer:\n{self.log()[-3000:]}"
         return self._remote.recv_string()
 
     def send(self, topic, payload):
@@ -155,7 +157,8 @@ class PupilApp:
         self.wait("notify.recording.stopped")
 
     def log(self):
-        return (self.settings / f"{self.app}.log").read_text()
+        path = self.settings / f"{self.app}.log"
+        return path.read_text() if path.exists() else ""
 
     def descendants(self):
         """The command line of each process under the launcher, by process id."""

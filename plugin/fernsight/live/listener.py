@@ -17,7 +17,7 @@ class Listener:
         self._heard_at = 0.0
         # No MAXMSGSIZE: one oversized frame would then end the subscription for good.
         self._socket: zmq.Socket = zmq.Context.instance().socket(zmq.SUB)
-        self._socket.linger = 0
+        self._socket.setsockopt(zmq.LINGER, 0)
         self._socket.subscribe("gaze.")
         self._socket.subscribe("fixations")
         self._socket.connect(url)
