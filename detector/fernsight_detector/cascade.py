@@ -17,8 +17,11 @@ from fernsight_detector.outline import fit_outline
 Answer = tuple[float, float, float, float, float, float, float]
 """x, y, major, minor, angle, confidence and outline support."""
 
-_TRUSTED_PRESENCE = 2.5
-"""Below this logit, a pupil that was found near the last one must stand up to a search of the whole frame."""
+_SEARCHES = ((0.25, False, 2.5), (1.0, False, 5.0), (1.0, True, 2.5))
+"""Ever dearer searches of the whole frame: at half size, at full size, and without its glare.
+
+Each is (share of the ferns' area, flattened, the logit of presence so far that makes it needless).
+"""
 
 
 class Cascade(NamedTuple):
@@ -42,8 +45,11 @@ def examine(
     rough = Estimate(x, y, radius, 0.0, 0.0, -np.inf, 0.0)
     if radius > 0:
         rough = settle(gray, cascade.fitter, rough)
-    if not rough.presence > _TRUSTED_PRESENCE:
-        rough = best_finalist(gray, cascade.fitter, shortlist(gray, cascade.ferns, cascade.sifter), rough)
+    for share, flattened, enough in _SEARCHES:
+        if rough.presence > enough:
+            break
+        ferns = Ferns(cascade.ferns.taps, cascade.ferns.votes, cascade.ferns.reach, share * cascade.ferns.area)
+        rough = best_finalist(gray, cascade.fitter, shortlist(gray, ferns, cascade.sifter, flattened), rough)
     polished = settle(gray, cascade.polisher, rough)
     final, support = fit_outline(gray, polished)
     disagreement = np.hypot(final.x - rough.x, final.y - rough.y) / final.radius

@@ -23,8 +23,8 @@ from fernsight_detector.sampling import patch_around
 PROPOSALS, _ALWAYS_SIFTED = 24, 6
 FINALISTS = 4
 _MOST_STEPS, _SETTLED_CELLS = 3, 0.8
-_SURE_PRESENCE = 4.0
-"""A place with this logit ends the search for better ones."""
+_SURE_SIFTED, _SURE_FITTED = 2.5, 5.0
+"""A place with this logit of presence ends the search for better ones."""
 
 
 class Estimate(NamedTuple):
@@ -68,12 +68,12 @@ def refit(gray: np.ndarray, network: FernNetwork, x: float, y: float, radius: fl
 
 
 @njit(cache=True, nogil=True)
-def shortlist(gray: np.ndarray, ferns: Ferns, sifter: FernNetwork) -> list[Estimate]:
+def shortlist(gray: np.ndarray, ferns: Ferns, sifter: FernNetwork, flattened: bool) -> list[Estimate]:
     """1 to FINALISTS distinct places that look most like a pupil, best first."""
-    circles, patches = propose(gray, ferns, PROPOSALS)
+    circles, patches = propose(gray, ferns, PROPOSALS, flattened)
     ranked = [_read(judge(patches[0], sifter), circles[0, 0], circles[0, 1], circles[0, 2])]
     for peak in range(1, len(circles)):
-        if peak >= _ALWAYS_SIFTED and ranked[0].presence > _SURE_PRESENCE:
+        if peak >= _ALWAYS_SIFTED and ranked[0].presence > _SURE_SIFTED:
             break
         estimate = _read(judge(patches[peak], sifter), circles[peak, 0], circles[peak, 1], circles[peak, 2])
         place = len(ranked)
@@ -111,7 +111,7 @@ def settle(gray: np.ndarray, network: FernNetwork, start: Estimate) -> Estimate:
 def best_finalist(gray: np.ndarray, fitter: FernNetwork, finalists: list[Estimate], best: Estimate) -> Estimate:
     """The likeliest of the finalists, once settled, and the `best` so far."""
     for finalist in finalists:
-        if best.presence > _SURE_PRESENCE:
+        if best.presence > _SURE_FITTED:
             break
         rival = settle(gray, fitter, finalist)
         if rival.presence > best.presence:

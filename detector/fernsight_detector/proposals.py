@@ -12,9 +12,9 @@ PUPIL_RADIUS_CELLS = 2.0
 
 
 @njit(cache=True, nogil=True)
-def pyramid(gray: np.ndarray, area: float, margin: int) -> tuple[list[np.ndarray], float]:
+def pyramid(gray: np.ndarray, area: float, margin: int, flattened: bool) -> tuple[list[np.ndarray], float]:
     """LEVELS normalised images, each half the last, and the first one's cell size in pixels."""
-    finest, step = overview(gray, area, margin)
+    finest, step = overview(gray, area, margin, flattened)
     levels = [finest]
     for _ in range(LEVELS - 1):
         levels.append(halve(levels[-1], margin))
@@ -22,9 +22,9 @@ def pyramid(gray: np.ndarray, area: float, margin: int) -> tuple[list[np.ndarray
 
 
 @njit(cache=True, nogil=True)
-def propose(gray: np.ndarray, ferns: Ferns, count: int) -> tuple[np.ndarray, np.ndarray]:
+def propose(gray: np.ndarray, ferns: Ferns, count: int, flattened: bool) -> tuple[np.ndarray, np.ndarray]:
     """The best 1 to `count` peaks of the vote: circles (x, y, radius) in pixels, and the patch around each."""
-    levels, step = pyramid(gray, ferns.area, ferns.reach)
+    levels, step = pyramid(gray, ferns.area, ferns.reach, flattened)
     peaks = np.zeros((count, 4), np.int64)
     peaks[:, 0] = _NO_PEAK
     for level in range(LEVELS - 1, -1, -1):

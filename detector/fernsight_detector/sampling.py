@@ -79,6 +79,26 @@ def normalise(cells: np.ndarray, border: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
+def flatten(cells: np.ndarray, reach: int) -> np.ndarray:
+    """Each cell against the mean of the square around it, which removes glare and shading."""
+    height, width = cells.shape
+    sums = np.zeros((height + 1, width + 1), np.int32)
+    for y in range(height):
+        across = 0
+        for x in range(width):
+            across += cells[y, x]
+            sums[y + 1, x + 1] = sums[y, x + 1] + across
+    flat = np.empty_like(cells)
+    for y in range(height):
+        top, bottom = max(y - reach, 0), min(y + reach + 1, height)
+        for x in range(width):
+            left, right = max(x - reach, 0), min(x + reach + 1, width)
+            total = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
+            flat[y, x] = cells[y, x] - np.float32(total) / np.float32((bottom - top) * (right - left))
+    return flat
+
+
+@njit(cache=True, nogil=True)
 def patch_around(gray: np.ndarray, x: float, y: float, step: float, reach: int) -> np.ndarray:
     """The normalised square of 2 * reach + 1 cells whose middle cell is centred on (x, y)."""
     corner, side = (reach + 0.5) * step, 2 * reach + 1
@@ -86,12 +106,14 @@ def patch_around(gray: np.ndarray, x: float, y: float, step: float, reach: int) 
 
 
 @njit(cache=True, nogil=True)
-def overview(gray: np.ndarray, area: float, margin: int) -> tuple[np.ndarray, float]:
+def overview(gray: np.ndarray, area: float, margin: int, flattened: bool = False) -> tuple[np.ndarray, float]:
     """The whole frame in about `area` cells, with a margin all round, and the size of a cell in pixels."""
     step = max(np.sqrt(gray.size / area), max(gray.shape) / area)
     height, width = max(round(gray.shape[0] / step), 1), max(round(gray.shape[1] / step), 1)
     corner = -0.5 - margin * step
     cells = resample(gray, corner, corner, step, height + 2 * margin, width + 2 * margin)
+    if flattened:
+        cells = flatten(cells, margin)
     return normalise(cells, margin + min(height, width) // 12), step
 
 

@@ -11,7 +11,7 @@ from fernsight_detector.features import random_features, to_taps, transformed
 from fernsight_detector.ferns import Ferns, vote
 from fernsight_detector.fitting import Estimate
 from fernsight_detector.network import judge
-from fernsight_detector.sampling import halve, normalise, resample
+from fernsight_detector.sampling import flatten, halve, normalise, resample
 from fernsight_detector.training.descent import untrained_network
 
 quick = settings(max_examples=30, deadline=None, derandomize=True, database=None)
@@ -85,14 +85,14 @@ def test_judge(rng):
 
 def test_proposals_are_the_highest_local_maxima_of_all_levels(detector, eye):
     ferns, peaks = detector.model.searches[0].ready(), []
-    levels, step = proposals.pyramid(eye.gray, ferns.area, ferns.reach)
+    levels, step = proposals.pyramid(eye.gray, ferns.area, ferns.reach, False)
     for number, level in enumerate(levels):
         votes, cell = vote(level, ferns)[:, : -2 * ferns.reach], step * 2**number
         for row, column in np.argwhere(votes == ndimage.maximum_filter(votes, 3, mode="nearest")):
             circle = (column + 0.5) * cell - 0.5, (row + 0.5) * cell - 0.5, 2 * cell
             peaks.append((-votes[row, column], -number, row, column, circle, level[row:, column:][:17, :17]))
     expected = sorted(peaks, key=lambda peak: peak[:4])[:12]
-    circles, patches = proposals.propose(eye.gray, ferns, 12)
+    circles, patches = proposals.propose(eye.gray, ferns, 12, False)
     assert circles == pytest.approx(np.array([peak[4] for peak in expected]))
     assert np.array_equal(patches, [peak[5] for peak in expected])
 
@@ -134,3 +134,12 @@ def test_features_scale_and_rotate_with_the_image(rng):
     assert slow_leaf(np.rot90(image, -1), 4, 4, transformed(features, rotation=np.pi / 2)) == leaf
     assert slow_leaf(np.kron(image, np.ones((3, 3))), 13, 13, transformed(features, scale=3)) == leaf
     assert slow_leaf(np.rot90(image, -1), 4, 4, features) != leaf
+
+
+@quick
+@given(sides, sides, st.integers(1, 8))
+def test_flatten(height, width, reach):
+    cells = noise((height, width), np.int16, 4081)
+    padded = np.pad(cells.astype(float), reach, constant_values=np.nan)
+    means = np.nanmean(np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2), axis=(2, 3))
+    assert np.abs(flatten(cells, reach) - (cells - means)).max() < 1.01

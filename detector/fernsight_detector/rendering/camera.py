@@ -60,9 +60,17 @@ def reflect(radiance: np.ndarray, canvas: Canvas, rng: Generator, near: np.ndarr
     return radiance + log_uniform(rng, 0.1, 1.2) * extent * ramp(pattern, log_uniform(rng, 0.2, 3))
 
 
+def glare(radiance: np.ndarray, canvas: Canvas, rng: Generator, near: np.ndarray) -> np.ndarray:
+    """Stray light around `near` (eye coordinates), which can leave the pupil brighter than the skin further out."""
+    x, y = canvas.reach(near + rng.normal(0, 0.9, 2), np.diag([log_uniform(rng, 1.2, 5), log_uniform(rng, 1.2, 5)]))
+    cover = rng.uniform(0.25, 0.75) * np.exp(-((x * x + y * y) ** rng.uniform(1, 2)))
+    strength = log_uniform(rng, 1, 4)
+    return mix(radiance, strength, cover) / strength**0.8  # the exposure follows
+
+
 def expose(radiance: np.ndarray, pupil_px: float, rng: Generator) -> np.ndarray:
     """The uint8 image of a random camera."""
-    image = blur(radiance.astype(np.float32), max(pupil_px * log_uniform(rng, 0.008, 0.1), 0.45))
+    image = blur(radiance.astype(np.float32), max(pupil_px * log_uniform(rng, 0.008, 0.14), 0.45))
     if rng.random() < 0.12:
         smear = np.zeros((15, 15), np.float32)
         dx, dy = np.clip(rng.normal(0, 0.1 * pupil_px, 2), -7, 7).astype(int).tolist()

@@ -10,7 +10,7 @@ from fernsight_detector.pupil import Ellipse
 from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform, mix, ramp
 from fernsight_detector.rendering.lids import Lids, draw_lids
 
-_IRIS_TO_PIVOT = 1.7
+IRIS_TO_PIVOT = 1.7
 _LEAST_VISIBLE_SHARE = 0.16
 _FLATTEST_IRIS = 0.27
 
@@ -28,7 +28,7 @@ def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse |
     """Radiance (skin is about 1) and the pupil, None if it is hidden. `person` seeds all that is not pose."""
     rng, canvas = np.random.default_rng(person), Canvas(view)
     gaze = np.array([pose.yaw, pose.pitch])
-    iris_centre = _IRIS_TO_PIVOT * np.sin(gaze)
+    iris_centre = IRIS_TO_PIVOT * np.sin(gaze)
     lids = Lids(rng, iris_centre[1], pose.openness)
     iris_centre[1] += 0.8 * lids.arch
 
@@ -45,7 +45,7 @@ def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse |
     softness = max(canvas.pixel, log_uniform(rng, 0.01, 0.1)) / pose.pupil_radius
     pupil = ramp(1 - np.sqrt(x * x + y * y) + rng.uniform(0, 0.025) * canvas.noise(rng, 0.2), softness)
     darkness = rng.uniform(0.03, 0.35) if rng.random() < 0.65 else rng.uniform(0.35, 0.78)
-    eyeball = mix(eyeball, iris_shade * darkness, pupil)
+    eyeball = mix(eyeball, iris_shade * (darkness + rng.uniform(0, 0.05) * canvas.noise(rng, 0.8)), pupil)
     if rng.random() < 0.3:
         eyeball += iris_shade * cornea * _surroundings(canvas, rng, iris_centre)
 

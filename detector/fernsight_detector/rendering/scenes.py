@@ -8,7 +8,7 @@ from numpy.random import Generator
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.rendering import camera
 from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform
-from fernsight_detector.rendering.eyeball import Pose, draw_eye
+from fernsight_detector.rendering.eyeball import IRIS_TO_PIVOT, Pose, draw_eye
 
 _ASPECTS = (1, 1, 1, 4 / 3, 4 / 3, 4 / 3, 3 / 4, 1.6, 0.62)
 
@@ -23,8 +23,11 @@ def render_eye(seed: int) -> LabelledImage:
     if rng.random() < 0.15:
         radiance = camera.obstruct(radiance, canvas, rng)
     radiance = camera.light(radiance, canvas, rng)
-    for _ in range(rng.choice(3, p=[0.68, 0.24, 0.08])):
-        radiance = camera.reflect(radiance, canvas, rng, near=1.7 * np.sin([pose.yaw, pose.pitch]))
+    iris = IRIS_TO_PIVOT * np.sin([pose.yaw, pose.pitch])
+    for _ in range(rng.choice(3, p=[0.7, 0.23, 0.07])):
+        radiance = camera.reflect(radiance, canvas, rng, iris)
+    if rng.random() < 0.14:
+        radiance = camera.glare(radiance, canvas, rng, iris)
     if rng.random() < 0.015:  # no eye at all
         radiance, label = np.exp(rng.uniform(0, 0.6) * canvas.noise(rng, log_uniform(rng, 0.02, 3))), None
     return LabelledImage(camera.expose(radiance, 2 * pose.pupil_radius * view.iris_radius, rng), label)
@@ -48,7 +51,7 @@ def _random_pose(rng: Generator) -> Pose:
         [rng.uniform(0.85, 1.15), rng.uniform(0.3, 0.8), rng.uniform(0, 0.3), 0], p=[0.52, 0.33, 0.06, 0.09]
     )
     yaw, pitch = np.clip(rng.normal(0, (0.35, 0.23)), -1, 1)
-    return Pose(float(yaw), float(pitch), float(openness), log_uniform(rng, 0.17, 0.72))
+    return Pose(float(yaw), float(pitch), float(openness), log_uniform(rng, 0.18, 0.82))
 
 
 def render_clip(

@@ -11,7 +11,7 @@ from fernsight_detector.ferns import Ferns, vote
 from fernsight_detector.model import StoredFerns
 from fernsight_detector.proposals import PUPIL_RADIUS_CELLS, pyramid
 from fernsight_detector.pupil import LabelledImage
-from fernsight_detector.training.examples import truths_of
+from fernsight_detector.training.examples import sometimes_flattened, truths_of
 
 _BITS = 8
 _CANDIDATES = 250
@@ -45,7 +45,7 @@ def _draw_patches(
     """Patches at each pupil and at tempting wrong places, shaped (side, side, n), their classes and scores."""
     side, patches, is_pupil, scores = 2 * ferns.reach + 1, [], [], []
     for image, (x, y, radius) in zip(images, truths_of(images)[:, :3], strict=True):
-        levels, step = pyramid(image.gray, ferns.area * rng.uniform(0.6, 1.3), ferns.reach)
+        levels, step = pyramid(image.gray, ferns.area * rng.uniform(0.6, 1.3), ferns.reach, sometimes_flattened(rng))
         maps = [vote(level, ferns)[:, : 1 - side] / _VOTES_A_LOGIT for level in levels]
         places = []
         for level, votes in enumerate(maps if image.label else []):

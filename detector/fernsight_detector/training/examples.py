@@ -47,3 +47,8 @@ def jitter(circles: np.ndarray, spread: float | np.ndarray, rng: Generator) -> n
     noise = rng.normal(0, 1, (len(circles), 3)) * np.reshape(spread, (-1, 1))
     radius = circles[:, 2:3]
     return np.hstack([circles[:, :2] + radius * noise[:, :2], radius * np.exp(0.7 * noise[:, 2:])])
+
+
+def sometimes_flattened(rng: Generator) -> bool:
+    """Whether to show a frame as the second search sees it, which only frames in doubt get."""
+    return rng.random() < 0.25

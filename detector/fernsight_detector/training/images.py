@@ -79,6 +79,8 @@ def spoiled(image: LabelledImage, rng: Generator) -> LabelledImage:
         radiance = camera.obstruct(radiance, canvas, rng)
     for _ in range(rng.integers(1, 4)):
         radiance = camera.reflect(radiance, canvas, rng, near=np.zeros(2))
+    if rng.random() < 0.15:
+        radiance = camera.glare(radiance, canvas, rng, near=np.zeros(2))
     levels = skin * blur(radiance.astype(np.float32), diameter * log_uniform(rng, 0.005, 0.08))
     levels += rng.uniform(0, 0.03) * skin * rng.standard_normal(gray.shape, np.float32)
     return LabelledImage(np.clip(levels + 0.5, 0, 255).astype(np.uint8), label)

@@ -12,7 +12,7 @@ from fernsight_detector.network import PRESENCE, FernNetwork
 from fernsight_detector.proposals import propose
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.sampling import patch_around
-from fernsight_detector.training.examples import Examples, jitter, label_patches, truths_of
+from fernsight_detector.training.examples import Examples, jitter, label_patches, sometimes_flattened, truths_of
 
 Lesson = Callable[[list[LabelledImage], StoredNetwork, Generator], Examples]
 """Makes examples from some images, for the network as it stands."""
@@ -23,14 +23,14 @@ _JITTERS_A_START = 3
 
 
 def _zoomed(ferns: Ferns, rng: Generator) -> Ferns:
-    return ferns._replace(area=ferns.area * rng.uniform(0.55, 1.3))
+    return ferns._replace(area=ferns.area * rng.uniform(0.6, 1.3) * rng.choice((0.25, 1), p=(0.3, 0.7)))
 
 
 def sifting_lesson(ferns: Ferns) -> Lesson:
     """The coarse stage's proposals, at a random zoom."""
 
     def lesson(images: list[LabelledImage], _: StoredNetwork, rng: Generator) -> Examples:
-        proposed = [propose(image.gray, _zoomed(ferns, rng), PROPOSALS) for image in images]
+        proposed = [propose(image.gray, _zoomed(ferns, rng), PROPOSALS, sometimes_flattened(rng)) for image in images]
         circles, patches = (np.concatenate(parts) for parts in zip(*proposed, strict=True))
         truths = np.repeat(truths_of(images), [len(found) for found, _ in proposed], axis=0)
         patches, targets = label_patches(patches, circles, truths, rng)
@@ -47,7 +47,7 @@ def fitting_lesson(ferns: Ferns, sifter: FernNetwork, fitter: FernNetwork | None
         mover, truths = fitter or network.ready(), truths_of(images)
         circles, owners = [], []
         for index, (gray, label) in enumerate(images):
-            finalists = shortlist(gray, _zoomed(ferns, rng), sifter)
+            finalists = shortlist(gray, _zoomed(ferns, rng), sifter, sometimes_flattened(rng))
             settled = sorted((settle(gray, mover, start) for start in finalists), key=lambda found: -found.presence)
             starts = [found[:3] for found in settled[:2] + (settled[:1] if fitter else finalists[:2])]
             starts += [tuple(truths[index, :3])] * 3 if label else starts[:1]

@@ -20,7 +20,7 @@ from fernsight_detector.training.progress import Progress, silently
 
 _AREA, _REACH = 5000.0, 8
 _FERN_PAIRS, _IMAGES_A_PAIR = 3, 20_000
-_RATE, _PASSES = 0.002, 10
+_RATE, _PASSES = 0.002, 12
 _IMAGES_A_LESSON = 1000
 
 

@@ -19,7 +19,7 @@ def command(
         typer.Argument(help="Labelled images to learn from as well: labels.csv, LPW, ExCuSe/ElSe or Swirski."),
     ] = None,
     recipe: Annotated[Recipe, typer.Option(help="Fernsight's own, or that of the CBF paper.")] = Recipe.default,
-    images: Annotated[int, typer.Option(min=200, max=200_000, help="How many eyes to simulate.")] = 80_000,
+    images: Annotated[int, typer.Option(min=200, max=200_000, help="How many eyes to simulate.")] = 60_000,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     bits: Annotated[int | None, typer.Option(help="Paper's recipe: features a fern, 15 or 20 (default).")] = None,
     pyramid: Annotated[bool, typer.Option("--pyramid", help="Paper's recipe: search small images first.")] = False,
