@@ -1,10 +1,16 @@
 """The `fernsight` command. Each module imports its heavy libraries only when it runs, so help is quick."""
 
 import importlib
-import pkgutil
 import sys
 
 import typer
+
+COMMANDS = {
+    "Setting up": ("demo", "install", "uninstall", "doctor"),
+    "Pupils": ("detect", "adapt", "train"),
+    "Identity": ("enroll", "verify", "identify", "listen", "key", "replay", "profiles"),
+    "Research": ("evaluate",),
+}
 
 app = typer.Typer(
     help="A fallback pupil detector and wearer verification for Pupil Capture.",
@@ -13,13 +19,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for found in pkgutil.iter_modules(__path__):
-    if found.name not in ("options", "terminal"):
-        command = importlib.import_module(f"{__name__}.{found.name}").command
+for panel, names in COMMANDS.items():
+    for name in names:
+        command = importlib.import_module(f"{__name__}.{name}").command
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=found.name)
+            app.add_typer(command, name=name, rich_help_panel=panel)
         else:
-            app.command(found.name)(command)
+            app.command(name, rich_help_panel=panel)(command)
 
 
 def main() -> None:

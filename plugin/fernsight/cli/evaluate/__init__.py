@@ -1,10 +1,10 @@
-"""`fernsight evaluate`: measures either half of the product on the user's own data."""
-
-import importlib
-import pkgutil
+"""`fernsight evaluate`: measures a part of the product on the user's own data."""
 
 import typer
 
+from fernsight.cli.evaluate import biometrics, detector, scene
+
 command = typer.Typer(help="Measure the detector or the verifier on your own data.", no_args_is_help=True)
-for found in pkgutil.iter_modules(__path__):
-    command.command(found.name)(importlib.import_module(f"{__name__}.{found.name}").command)
+command.command("detector")(detector.command)
+command.command("biometrics")(biometrics.command)
+command.command("scene")(scene.command)
