@@ -23,8 +23,9 @@ def program(environment: Path, name: str) -> Path:
 def run(environment: Path, *arguments: object, quiet: bool = False, cwd: "Path | None" = None) -> int:
     """Runs the environment's Python, and returns its exit code."""
     output = subprocess.DEVNULL if quiet else None
-    # Whatever PYTHONPATH offers would hide from pip that the environment lacks it.
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    # The first would hide from pip what the environment lacks; the second would slow every start.
+    dropped = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    variables = {name: value for name, value in os.environ.items() if name not in dropped}
     command = [str(program(environment, "python")), *map(str, arguments)]
     return subprocess.call(command, stdout=output, stderr=output, cwd=cwd, env=variables)
 
@@ -37,7 +38,7 @@ def prepare(environment: Path, *requirement: object) -> None:
             venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
         except subprocess.CalledProcessError:
             sys.exit("This Python cannot make an environment. On Debian or Ubuntu: apt install python3-venv")
-    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
+    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", "--no-compile")
     if run(environment, *pip, *requirement):
         sys.exit("pip could not install Fernsight; its message above says why.")
     # Pupil's own detector. It asks for a second OpenCV, which would overwrite ours, and has few wheels.
@@ -57,6 +58,7 @@ def link_command() -> None:
 
 def install(source_option: "list[str]") -> int:
     prepare(INSTALLED, CHECKOUT)
+    run(INSTALLED, "-m", "compileall", "-j0", "-x", r"[/\\]tests[/\\]", INSTALLED, quiet=True)  # pip would use one core
     code = run(INSTALLED, "-P", "-m", "fernsight", "install", *source_option)
     if code == 0:
         link_command()

@@ -48,7 +48,6 @@ def export(player, recording):
     player.start(recording, loaded_plugins=[(name, {}) for name in plugins])
     wait_for(lambda: "Completed gaze mapping" in player.log(), "post-hoc gaze", 200)
     player.xdotool("search", "--name", "Pupil Player", "mousemove", "--window", "%1", 150, 60, "sleep", 1, "key", "e")
-    player.screenshot(recording / "player.png")
     wait_for(lambda: "Created 'gaze_positions.csv'" in player.log(), "the export")
     player.stop()
     return recording / "exports" / "000"

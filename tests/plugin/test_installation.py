@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -142,3 +143,14 @@ class TestInstallScript:
             script("--pupil-source", tmp_path)
         assert "not a checkout" in capsys.readouterr().err
         assert not list(user.iterdir())
+
+    def test_the_manuals_commands_and_options_exist(self, script, checkout):
+        manual = (Path(__file__).parents[2] / "docs" / "installing.md").read_text(encoding="utf-8")
+        examples = re.findall(r"`(python install\.py|fernsight )([^`]*)`", manual)
+        assert len(examples) > 10
+        for program, arguments in examples:
+            words = [checkout if word == "DIR" else word for word in arguments.split()]
+            if program == "fernsight ":
+                assert CliRunner().invoke(app, [*words, "--help"]).exit_code == 0, arguments
+            else:
+                script(*words)

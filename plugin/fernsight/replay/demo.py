@@ -18,36 +18,37 @@ from fernsight_detector.pupil import HIT_DISTANCE_PX, Ellipse
 from fernsight_detector.rendering import render_clip
 
 FRAMES, REFLECTIONS, RATE_HZ = 360, range(120, 240), 120.0
-EYE = 1  # the seed of an eye that Pupil's detector tracks well until the reflections come
+EYE = 9  # the seed of an eye that Pupil's detector tracks well until the reflections come
 SPEED = 5.0
 PRINT_EVERY_S = 10.0
 
 
 def run_demo() -> None:
+    print("Starting. A first run compiles the kernels, which can take a minute.\n", flush=True)
     with temporary_home():
-        show_fallback()
+        client = DetectorClient(0, patient=True, start=partial(Supervisor, locate=this_installation))
+        with closing(client.supervisor):
+            enrol_simulated_lab()  # while the detector's worker starts
+            show_fallback(client)
         show_identity()
 
 
-def show_fallback() -> None:
-    print(f"1. A rendered eye, with strong reflections on frames {REFLECTIONS[0]} to {REFLECTIONS[-1]}.")
+def show_fallback(client: DetectorClient) -> None:
+    print(f"1. A rendered eye, with strong reflections on frames {REFLECTIONS[0]} to {REFLECTIONS[-1]}.", flush=True)
     stock = stock_detector() if stock_is_installed() else None
     if stock is None:
         print("   Pupil's detector (pupil-detectors) is not installed here, so the fallback gets every frame.")
-    print("   A first run compiles the kernels, which can take a minute.", flush=True)
-    client = DetectorClient(0, patient=True, start=partial(Supervisor, locate=this_installation))
     fallback = Fallback(client.ask)
     tallies: dict[str, list[tuple[bool, bool]]] = {}
-    with closing(client.supervisor):
-        for index, (gray, label) in enumerate(render_clip(EYE, FRAMES, rate_hz=RATE_HZ, reflections=REFLECTIONS)):
-            failed = {"method": STOCK_METHOD, "timestamp": index / RATE_HZ, "confidence": 0.0}
-            datum = stock(gray, index / RATE_HZ) if stock else failed
-            alone = _usable(datum, label)
-            fallback.rescue(datum, gray)
-            kind = "eye closed" if label is None else "reflections" if index in REFLECTIONS else "clear"
-            tallies.setdefault(kind, []).append((alone, _usable(datum, label)))
-        if client.unanswered:
-            raise OSError(f"the detector worker failed: {client.supervisor.problem}")
+    for index, (gray, label) in enumerate(render_clip(EYE, FRAMES, rate_hz=RATE_HZ, reflections=REFLECTIONS)):
+        failed = {"method": STOCK_METHOD, "timestamp": index / RATE_HZ, "confidence": 0.0}
+        datum = stock(gray, index / RATE_HZ) if stock else failed
+        alone = _is_right(datum, label)
+        fallback.rescue(datum, gray)
+        kind = "eye closed" if label is None else "reflections" if index in REFLECTIONS else "clear"
+        tallies.setdefault(kind, []).append((alone, _is_right(datum, label)))
+    if client.unanswered:
+        raise OSError(f"the detector worker failed: {client.supervisor.problem}")
     print(f"\n   {'':12}{'frames':>7}{'Pupil alone':>13}{'with Fernsight':>16}")
     for kind, rows in tallies.items():
         alone_share, helped_share = (sum(column) / len(rows) for column in zip(*rows, strict=True))
@@ -55,7 +56,7 @@ def show_fallback() -> None:
     print(f"   Right means a confident pupil within {HIT_DISTANCE_PX:.0f} px or, on a closed eye, none.\n")
 
 
-def _usable(datum: Datum, label: Ellipse | None) -> bool:
+def _is_right(datum: Datum, label: Ellipse | None) -> bool:
     confident = datum["confidence"] > FAILED_CONFIDENCE
     if label is None:
         return not confident
@@ -65,7 +66,6 @@ def _usable(datum: Datum, label: Ellipse | None) -> bool:
 def show_identity() -> None:
     print("2. A simulated owner and four colleagues are enrolled. The owner wears the headset, and at")
     print(f"   {WEARING_S} s a stranger takes over. What a subscriber gets, at {SPEED:.0f} times real time:\n")
-    enrol_simulated_lab()
     gaze, ended = simulate_takeover(), threading.Event()
     with closing(ReplayHost()) as host:
         host.wait_for_worker()
