@@ -17,7 +17,7 @@ from .wearer import Wearer, events
 
 pytestmark = [pytest.mark.host, pytest.mark.scene]
 
-SWITCH = 275  # its height on the screen while nobody is enrolled
+SWITCH = 1275, 301  # its place on the screen while nobody is enrolled
 ON_THE_VAN = [0.83, 0.42]
 
 
@@ -26,6 +26,7 @@ def test_labels_reach_an_enrolment_while_the_heartbeat_goes_on(pupil, shared_dat
     hub = pytest.importorskip("huggingface_hub", reason="needs the scene extra")
     if not isinstance(hub.try_to_load_from_cache("facebook/detr-resnet-50", "model.safetensors"), str):
         pytest.skip("`pytest -m scene` downloads the model")
+    monkeypatch.setenv("HF_HUB_CACHE", hub.constants.HF_HUB_CACHE)  # Capture gets a home folder of its own
     change_settings(scene_model="facebook/detr-resnet-50")
     photo = cv2.imread(str(shared_data / "formats/street-camvid/test/Seq05VD_f05100.png"), cv2.IMREAD_GRAYSCALE)
     video = write_video(tmp_path / "world.mp4", [cv2.resize(photo, (1280, 720))] * 20, rate_hz=10)
@@ -42,7 +43,7 @@ def test_labels_reach_an_enrolment_while_the_heartbeat_goes_on(pupil, shared_dat
 
     assert not scene_workers()
     capture.screenshot(tmp_path / "off.png")
-    capture.click(X, SWITCH)
+    capture.click(*SWITCH)
     wait_for(lambda: load_settings().scene and scene_workers(), "the scene worker", 20)
     capture.click(X, NAME)
     capture.xdotool("type", "--delay", 150, "Ada")

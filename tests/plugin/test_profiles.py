@@ -90,6 +90,15 @@ def test_a_cut_profile_is_reported_spares_the_others_and_can_be_deleted(store, l
     assert store.damaged() == []
 
 
+def test_a_profile_of_format_version_1_still_serves(store):
+    """The fixture holds 45 s of simulated gaze at 60 Hz. It must never be written anew."""
+    content = (Path(__file__).parent / "fixtures" / "version-1.profile").read_bytes()
+    entry = store.restore(content)
+    profile = store.load("simulated person")
+    assert (profile.id, round(profile.rate_hz), len(profile.recordings[0])) == (entry.id, 60, 2700)
+    assert store.verifier(entry.id).score(simulate_gaze(0, 30, seed=1, rate_hz=60)) is not None
+
+
 def test_the_stamp_follows_each_change(store):
     stamps = [store.stamp()]
     for add in (False, True):

@@ -18,14 +18,16 @@ _ROWS_AT_ONCE = 50_000
 
 
 def is_player_export(table: Table) -> bool:
-    return {"confidence", "base_data", *_NORM_POS} <= set(table.columns)
+    names = set(table.columns)
+    return {"confidence", *_NORM_POS} <= names and ("gaze_timestamp" in names or {"timestamp", "base_data"} <= names)
 
 
 def read_player_export(table: Table) -> Gaze:
     """Gaze from `gaze_positions.csv`, with pupil sizes from the `pupil_positions.csv` beside it."""
     time_name = "gaze_timestamp" if "gaze_timestamp" in table.columns else "timestamp"
     optional = [name for name in (*_POINT, "rescued") if name in table.columns]
-    columns = table.read([time_name, "confidence", *_NORM_POS, *optional], texts=["base_data"])
+    texts = ["base_data"] if "base_data" in table.columns else []
+    columns = table.read([time_name, "confidence", *_NORM_POS, *optional], texts)
     t = columns[time_name]
     check_times(table.path, t, columns[LINE])
     blank = np.full(len(t), np.nan)
@@ -38,7 +40,7 @@ def read_player_export(table: Table) -> Gaze:
         if (found := find_camera(table.path)) is None:
             raise ValueError(f"{table.path} has 2D gaze; put the recording's world.intrinsics beside it")
         camera = found
-    frames = _eye_frames(table.path, columns.pop("base_data"))
+    frames = _eye_frames(table.path, columns.pop("base_data")) if texts else np.array([blank, blank])
     pupil = _pupil_sizes(table.path, frames, "diameter_3d" if is_3d else "diameter")
     rescued = columns["rescued"] > 0 if "rescued" in columns else _rescue_marks(table.path, t)
     fields, merger = [t, columns["confidence"], x, y, z, *frames, pupil, rescued], EyeMerger()

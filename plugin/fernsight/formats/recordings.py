@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from fernsight.files import read_limited
 from fernsight.formats.camera import DUMMY_CAMERA, find_camera
@@ -24,6 +25,15 @@ _MESSAGES_AT_ONCE = 20_000
 
 def read_gaze(path: Path, units: Units | None = None) -> Gaze:
     """The gaze in a Pupil recording, a `.pldata` file, an export of Player or Cloud, or a plain table."""
+    gaze = _read(path, units)
+    # A camera's first or last frame can bear a wild timestamp, which would pass for hours of absence.
+    close = np.flatnonzero(np.diff(gaze.t) < GAP_AT_CLOCK_JUMP_S)
+    if not len(close):
+        raise ValueError(f"{path} holds no gaze")
+    return gaze.between(gaze.t[close[0]], np.nextafter(gaze.t[close[-1] + 1], np.inf))
+
+
+def _read(path: Path, units: Units | None) -> Gaze:
     if not path.exists():
         raise FileNotFoundError(f"there is no {path}")
     if not path.is_dir():

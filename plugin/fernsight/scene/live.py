@@ -40,6 +40,7 @@ class LiveScene:
         self._busy_until = self._shares_due = -inf
         self._labelled: list[tuple[float, int]] = []
         self._shares, self._share_looks = np.zeros(len(SCENE_CLASSES)), 0
+        self._problem = ""
         self._last_look = "Waiting for a fixation."
 
     def follow(self, settings: Settings) -> None:
@@ -59,7 +60,7 @@ class LiveScene:
             return parts
         for answer in iter(self._worker.receive, None):
             self._take(answer)
-        if not self._worker.ready:
+        if self._problem or not self._worker.ready:
             self._busy_until = -inf
         elif now >= self._busy_until:
             self._frames_come = self._frames_come and not self._awaiting_frame
@@ -91,15 +92,17 @@ class LiveScene:
         """A line for the menu. What the wearer looks at is never put on the bus."""
         if self._worker is None:
             return ""
-        if self._worker.problem:
-            return f"Cannot label the scene: {self._worker.problem.removeprefix('ValueError: ')}"
+        if problem := self._problem or self._worker.problem:
+            return f"Cannot label the scene: {problem}"
         if not self._worker.ready:
             return "Loading the scene model."
         return self._last_look if self._frames_come else "Cannot label the scene: there is no world camera."
 
     def _take(self, answer: Message) -> None:
         self._busy_until = -inf
-        if self._fixation is None:
+        if answer["kind"] == "problem":
+            self._problem = answer["problem"]
+        elif self._fixation is None:
             self._shares += answer["shares"]
             self._share_looks += 1
         elif answer["label"] == NO_CLASS:

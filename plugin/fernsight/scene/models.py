@@ -1,6 +1,7 @@
 """Pretrained models that give each pixel of a scene a Cityscapes class. Only this needs the `scene` extra."""
 
 import importlib.util
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +51,12 @@ def paint_boxes(boxes: np.ndarray, classes: np.ndarray, shape: tuple[int, int]) 
     return labels
 
 
-def require_extra() -> None:
+def _require_extra() -> None:
     for package in ("torch", "transformers"):
         if importlib.util.find_spec(package) is None:
             raise ValueError(
                 f"labelling the scene needs Fernsight's `scene` extra ({package} is missing): "
-                "in Fernsight's folder and environment, run  pip install '.[scene]'"
+                f'in the checkout, run  "{sys.executable}" -m pip install ".[scene]"'
             )
 
 
@@ -63,13 +64,15 @@ class SceneModel:
     """A segmentation or detection model of the transformers library, by its Hugging Face name or folder."""
 
     def __init__(self, name: str) -> None:
-        require_extra()
+        if name.startswith((".", "/", "~")) and not Path(name).is_dir():
+            raise ValueError(f"there is no folder {name} with a scene model")
+        _require_extra()
         import torch
 
         try:
             self._processor, self._model = _load(name)
         except Exception as error:  # the hub, the weights and each architecture have errors of their own
-            where = "that folder" if Path(name).is_dir() else "a folder of that name, nor from Hugging Face"
+            where = "that folder" if Path(name).is_dir() else "Hugging Face, and there is no folder of that name"
             cause = (str(error).strip() or repr(error)).splitlines()[0]
             raise ValueError(f"cannot load the scene model {name} from {where}: {cause}") from error
         self._classes = class_table(self._model.config.id2label)
@@ -108,7 +111,8 @@ def _load(name: str) -> tuple[Any, Any]:
             model, loading = loader.from_pretrained(
                 name, use_safetensors=True, trust_remote_code=False, output_loading_info=True
             )
-            if missing := loading["missing_keys"]:
+            # The library would fill a missing head with random weights, and its labels would be noise.
+            if missing := [key for key in loading["missing_keys"] if "class" in key]:
                 raise ValueError(f"it has no trained weights for {min(missing)}")
             return transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False), model
     raise ValueError(f"{config.model_type} neither segments nor detects")

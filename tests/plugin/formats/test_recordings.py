@@ -64,6 +64,17 @@ def test_gaze_after_the_clock_was_set_back_never_mixes_with_the_rest(tmp_path):
     assert read_gaze(tmp_path).x == pytest.approx([1] * 240 + [2] * 120)
 
 
+def test_wild_timestamps_at_the_ends_do_not_stretch_a_recording(tmp_path):
+    write_pldata(tmp_path / "gaze.pldata", [*binocular(0, 1), *binocular(9000, 121), *binocular(1e7, 1)])
+    assert read_gaze(tmp_path).duration == pytest.approx(1)
+
+
+def test_an_export_stripped_of_its_other_columns_is_still_read(tmp_path):
+    write_intrinsics(tmp_path, DUMMY_CAMERA)
+    path = write_table(tmp_path, pd.DataFrame(player_columns()).drop(columns="base_data"))
+    assert read_gaze(path).x == pytest.approx(X, abs=1e-3)
+
+
 def test_post_hoc_gaze_is_that_of_the_active_mappers(tmp_path):
     (tmp_path / "gaze.pldata").touch()
     for name, start, x in (("A-id1", 0, 1), ("B-id2", 0, 2), ("C-id3", 2, 3)):
@@ -154,18 +165,18 @@ def test_an_option_cannot_contradict_the_header(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "seconds", "rate_hz", "kind"),
+    ("name", "seconds", "samples_a_second", "kind"),
     [
-        ("pupil-core-recording", 20.9, 123, "2d"),
+        ("pupil-core-recording", 20.9, 120, "2d"),
         ("pupil-core-gaze-pldata", 1.7, 200, "3d"),
-        ("pupil-player-export-v1.22", 86.0, 119, "3d"),
-        ("pupil-player-export-tutorial", 6.9, 124, "3d"),
+        ("pupil-player-export-v1.22", 86.0, 118, "3d"),
+        ("pupil-player-export-tutorial", 6.9, 116, "3d"),
         ("pupil-invisible-cloud", 16.9, 200, ""),
     ],
 )
-def test_files_that_pupil_wrote(shared_data, name, seconds, rate_hz, kind):
+def test_files_that_pupil_wrote(shared_data, name, seconds, samples_a_second, kind):
     gaze = read_gaze(shared_data / "formats" / name)
-    assert (round(gaze.duration, 1), gaze.rate_hz, gaze.kind) == (seconds, pytest.approx(rate_hz, rel=0.05), kind)
+    assert (round(gaze.duration, 1), round(len(gaze) / gaze.duration), gaze.kind) == (seconds, samples_a_second, kind)
     assert gaze.tracking_ratio > 0.6 and abs(np.nanmedian(gaze.x)) < 20
 
 

@@ -79,4 +79,5 @@ def test_one_look_for_each_fixation_and_one_every_few_seconds(stage, fernsight_h
 def test_a_model_that_fails_leaves_the_gaze_alone_and_says_why(stage):
     stage.scene.follow(Settings(scene=True, scene_model="broken"))
     stage.until(lambda: stage.scene.status() == "Cannot label the scene: no such model")
-    assert set(stage.parts) == {GAZE}
+    stage.step(ON_THE_CAR)
+    assert set(stage.parts) == {GAZE} and stage.asked == 0

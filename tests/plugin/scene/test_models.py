@@ -69,6 +69,14 @@ def test_a_pickled_model_is_not_loaded(tmp_path):
         SceneModel(str(tmp_path))
 
 
+def test_a_model_without_a_trained_head_is_refused(tmp_path):
+    model, processor = small_segformer()
+    model.segformer.save_pretrained(tmp_path)
+    processor.save_pretrained(tmp_path)
+    with pytest.raises(ValueError, match="no trained weights for decode_head"):
+        SceneModel(str(tmp_path))
+
+
 def test_a_folder_without_a_model_says_so(tmp_path):
     with pytest.raises(ValueError, match=r"cannot load the scene model .* from that folder"):
         SceneModel(str(tmp_path))

@@ -14,6 +14,7 @@ from fernsight.scene.models import class_table, paint_boxes
 from fernsight.scene.recording import SceneRecording
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.gaze import SCENE_CLASSES
+from fernsight_biometrics.simulation import simulate_gaze
 
 from .scenery import ColourModel, drawn_map, paste, street, write_recording, write_world_video
 
@@ -46,6 +47,16 @@ def test_the_tables_and_the_picture(recording, tmp_path, colour_model):
     shares = pd.read_csv(tmp_path / "out" / "shares.csv", index_col=0).mean_pixel_share
     assert shares[["sky", "vegetation", "car", "bus"]].tolist() == pytest.approx([0.5, 0.4, 0.1, 0], abs=0.01)
     assert cv2.imread(str(tmp_path / "out" / "labelled_fixations.png")).std() > 20
+
+
+def test_recordings_with_a_world_video_give_a_report_of_all_five_sets(tmp_path, colour_model):
+    for person in range(2):
+        write_recording(tmp_path / "study" / f"p{person}" / "walk", simulate_gaze(person, 56, rate_hz=60), rate_hz=3)
+    quick = ["--protocol", "10-fold", "--window", 5, "--trees", 3, "--jobs", 1]
+    run("evaluate", "biometrics", tmp_path / "study", "-o", tmp_path / "report", "--scene", *quick)
+    sizes = pd.read_csv(tmp_path / "report" / "features.csv")["set"].value_counts().to_dict()
+    assert sizes == {"statistical": 93, "pupil": 8, "density": 400, "semantic": 40, "encoding": 40}
+    assert set(pd.read_csv(tmp_path / "report" / "accuracy.csv")["set"]) == {*sizes, "combined"}
 
 
 def test_shares_are_sampled_in_time_and_not_at_fixations(recording, colour_model):
@@ -109,3 +120,8 @@ def test_the_message_says_what_is_missing(recording, tmp_path, monkeypatch):
         with pytest.raises(ValueError, match=cause):
             run("evaluate", "scene", recording, "-o", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_missing_model_folder_is_named():
+    with pytest.raises(ValueError, match=r"there is no folder \./gone"):
+        Labeller("./gone").label(street())
