@@ -136,11 +136,13 @@ def _mark_saccades(
         speed[i] = np.sqrt(vx[i] ** 2 + vy[i] ** 2)
     noise = _local_median(speed, cell, _NOISE_CELLS, 1, reach)
 
+    # In the long steps of a slow camera a saccade stands out less, and noise has fewer chances to.
+    over_noise = _PEAK_OVER_NOISE * min(max(rate / 47, 0.6), 1.0)
     last_end, last_first, last_amplitude, i = 0, 0, 0.0, 1
     while i < n:
         # The fallback is noisier, and each hand-over between the detectors is a small jump.
         caution = 2.5 if rescued[i] or rescued[i - 1] else 1.0
-        if not speed[i] > caution * max(_PEAK_OVER_NOISE * noise[i], _LEAST_PEAK_DEG_S):
+        if not speed[i] > caution * max(over_noise * noise[i], _LEAST_PEAK_DEG_S):
             i += 1
             continue
         peak = end = i

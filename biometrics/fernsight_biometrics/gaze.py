@@ -124,14 +124,12 @@ class Gaze:
 
     @cached_property
     def rate_hz(self) -> float:
-        """Samples a second, gaps aside; 0 without two samples. Two interleaved eyes make a median step
-        misleading.
-        """
-        steps = np.diff(self.t)
-        if not len(steps):
-            return 0.0
-        long_step = np.partition(steps, 3 * len(steps) // 4)[3 * len(steps) // 4]
-        return float(1 / steps[steps <= 2.5 * long_step].mean())
+        """The device's rate, which gaps and dropped frames do not lower; 0 without two samples."""
+        if len(self) <= 4:
+            return (len(self) - 1) / self.duration if self.duration else 0.0
+        spans = self.t[4:] - self.t[:-4]  # of four steps, because cameras and interleaved eyes step unevenly
+        whole = np.partition(spans, len(spans) // 16)[len(spans) // 16]
+        return float(4 / spans[(spans >= 0.8 * whole) & (spans <= 1.2 * whole)].mean())
 
     def between(self, start: float, stop: float) -> "Gaze":
         """The samples with start <= t < stop."""

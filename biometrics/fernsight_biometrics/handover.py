@@ -11,7 +11,8 @@ import numpy as np
 from .embedding import vectors
 
 _HALF_S, _LEAST_EARLIER_S, _MOST_EARLIER_S = 14, 20, 60
-_ALARM, _ALL_CLEAR = 0.33, 0.27
+_RATES_HZ, _ALARMS = (30, 120), (0.44, 0.3)  # a slow signal shows more of the activity, which changes by itself
+_ALL_CLEAR = 0.8
 _LONGEST_ALARM_S = 300  # so that an owner who has only refitted the headset is not shut out for good
 
 
@@ -36,7 +37,8 @@ class _Span:
 
 
 class HandoverWatch:
-    def __init__(self, whitening: np.ndarray, template: np.ndarray) -> None:
+    def __init__(self, whitening: np.ndarray, template: np.ndarray, rate_hz: float) -> None:
+        self._alarm = np.interp(rate_hz, _RATES_HZ, _ALARMS)
         self._whitening, self._template = whitening, template
         self._spans = [_Span(seconds, len(template)) for seconds in (_HALF_S, _HALF_S, _MOST_EARLIER_S)]
         self._alarm_s = 0
@@ -52,7 +54,7 @@ class HandoverWatch:
         if not 0 < self._alarm_s < _LONGEST_ALARM_S:  # or the newcomer would become the baseline
             earlier.push(aged)
         if len(earlier.held) >= _LEAST_EARLIER_S:
-            raised = self._departure() > (_ALL_CLEAR if self.changed else _ALARM)
+            raised = self._departure() > self._alarm * (_ALL_CLEAR if self.changed else 1)
             self._alarm_s = self._alarm_s + 1 if raised else 0
 
     def _departure(self) -> float:

@@ -41,9 +41,9 @@ class Matcher:
         # Means of few events shrink towards the origin. On another device, the population's would be a false one.
         self._origin = 0.0 if by_population else np.mean([vectors(person.sum(axis=0)) for person in pieces], axis=0)
         pieces = [self.centred(person) for person in pieces]
-        own, trials = [windows(person) for person in pieces], [probes(person) for person in pieces]
-        means = np.array([person.mean(axis=0) for person in own])
-        self.whitening = variation.whitening if by_population else variation.adapted_whitening(own)
+        trials = [probes(person) for person in pieces]
+        means = np.array([windows(person).mean(axis=0) for person in pieces])
+        self.whitening = variation.whitening if by_population else variation.adapted_whitening(pieces)
         self.templates = means @ self.whitening
         # The adapted whitening has seen the enrolments, and would make them look steadier than they are.
         self._plain, self._plain_templates = variation.whitening, means @ variation.whitening
@@ -110,7 +110,7 @@ def _scale(reference: Reference, by_population: bool) -> Scale:
     (chance, spread), (owner, owner_spread) = reference.calibration
     separation, lowest = (owner - chance) / spread, (owner - 2.2 * owner_spread - chance) / spread
     if by_population:
-        return Scale(separation, accept=max(1.7, 0.45 * separation), reject=np.clip(lowest, -0.1, 0.8))
+        return Scale(separation, accept=max(1.6, 0.45 * separation), reject=np.clip(lowest + 0.15, 0.1, 0.65))
     # Where the rate shows less of a person, a stranger's luck has a longer tail.
-    accept = np.interp(separation, (2.3, 3.5), (2.5, 2.2))
-    return Scale(min(separation, 3.0), accept, reject=min(lowest - 0.35, 0.2))
+    accept = np.interp(separation, (2.3, 3.5), (2.8, 2.3))
+    return Scale(min(separation, 3.0), accept, reject=min(lowest - 0.2, 0.2))

@@ -9,7 +9,7 @@ import numpy as np
 from .embedding import SIZE, vectors
 from .recording import PIECE_S
 
-_WINDOW_PIECES, _HOP_PIECES = 4, 2
+_WINDOW_PIECES, _HOP_PIECES, _LONG_PIECES = 4, 2, 10
 PROBE_S = 2 * PIECE_S
 _MOST_WINDOWS = 400
 _FACTORS = 96
@@ -73,13 +73,18 @@ class Variation:
         return self.adapted_whitening([])
 
     def adapted_whitening(self, people: Sequence[np.ndarray]) -> np.ndarray:
-        """With the variation in the windows of these people, on one device, mixed in."""
+        """With the variation of these people's pieces, on one device, mixed in.
+
+        Their windows are long, which stresses the slow changes of an activity over the noise that is known already.
+        """
         factors = self.factors.astype(float)
-        covariance = factors.T @ factors
+        covariance, diagonal = factors.T @ factors, self.diagonal
         if people:
-            local = _deviations(people) / self.scale
+            local = _deviations([windows(pieces, _LONG_PIECES, _LONG_PIECES // 2) for pieces in people])
+            local = local * np.sqrt(_LONG_PIECES / _WINDOW_PIECES) / self.scale
+            diagonal = diagonal * np.sqrt((np.sum(local**2, axis=0) + 2) / (len(local) + 2) + 0.05)
             covariance = (_PRIOR_WINDOWS * covariance + local.T @ local) / (_PRIOR_WINDOWS + len(local))
-        covariance[np.diag_indices(SIZE)] += self.diagonal
+        covariance[np.diag_indices(SIZE)] += diagonal
         return (np.linalg.inv(np.linalg.cholesky(covariance)).T / self.scale[:, None]).astype(np.float32)
 
 

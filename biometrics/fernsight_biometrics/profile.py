@@ -10,7 +10,7 @@ from typing import Any
 from . import storage
 from .gaze import COLUMNS, Gaze, Semantics
 from .population import Population
-from .recording import RATES_HZ, Recording, same_kind, same_rate
+from .recording import LEAST_SAMPLES_FOR_RATE, RATES_HZ, Recording, same_kind, same_rate
 
 MAX_BYTES = storage.MAX_BYTES
 MIN_ENROLMENT_S = 30.0
@@ -108,7 +108,7 @@ def enroll(recordings: Iterable[Gaze], population: Population | None = None) -> 
 
 
 def _wearing(recordings: Iterable[Gaze]) -> tuple[Gaze, ...]:
-    return tuple(gaze for gaze in recordings if len(gaze) > 1)
+    return tuple(gaze for gaze in recordings if len(gaze) >= LEAST_SAMPLES_FOR_RATE)
 
 
 def _stored(gaze: Gaze) -> dict[str, Any]:

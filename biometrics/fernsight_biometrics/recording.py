@@ -11,6 +11,7 @@ from .gaze import Gaze
 
 PIECE_S = 4
 RATES_HZ = (20.0, 2200.0)
+LEAST_SAMPLES_FOR_RATE = 20
 _RATE_TOLERANCE = 1.2
 
 

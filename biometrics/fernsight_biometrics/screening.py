@@ -7,12 +7,11 @@ import numpy as np
 from .decisions import Reason
 from .descriptors import Tables
 from .profile import Profile
-from .recording import Recording, same_kind, same_rate
+from .recording import LEAST_SAMPLES_FOR_RATE, Recording, same_kind, same_rate
 from .replay import ReplayGuard
 from .stream import Tick
 
 _PRESENCE_S, _LEAST_PRESENT_S = 4, 0.4
-_LEAST_SAMPLES_FOR_RATE = 20
 _REPLAY_HOLD_S = 10
 
 
@@ -41,7 +40,7 @@ class Screen:
         if tick.context is None:
             return Reason.COLLECTING
         present = gaze.x[context.usable & (gaze.t >= tick.time - _PRESENCE_S)]
-        if len(gaze) >= _LEAST_SAMPLES_FOR_RATE and np.isfinite(gaze.x).any():
+        if len(gaze) >= LEAST_SAMPLES_FOR_RATE and np.isfinite(gaze.x).any():
             mismatch = self.mismatch(gaze.rate_hz, gaze.kind)
             if mismatch:
                 return mismatch

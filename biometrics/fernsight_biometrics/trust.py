@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-_GAIN = 0.08  # the weight of the newest score
-_HEADROOM = 2.5  # a score counts for no more than this beyond a threshold, so no past outweighs a takeover for long
-_GRUDGE = 0.3  # a rejection is lifted only this far above its threshold
+_GAIN = 0.065  # the weight of the newest score
+_HEADROOM = 2.0  # a score counts for no more than this above acceptance, so no past outweighs a takeover for long
+_DEPTH = 3.5  # nor for more than this below rejection, so one odd window locks nobody out
+_WARINESS = 1.0  # how much more acceptance takes once the signal seems to have changed hands
+_GRUDGE = 0.45  # a rejection is lifted only this far above its threshold
 _FADING = 0.95  # what a second without evidence leaves
 
 
@@ -22,8 +24,13 @@ class Scale(NamedTuple):
         return (self.accept + self.reject) / 2
 
     def log_likelihood_ratio(self, score: float) -> float:
-        """Owner against impostor, as two normal distributions of one width. Without a separation, the score itself."""
-        return float(self.separation * (score - self.separation / 2) if self.separation else score)
+        """Owner against impostor, as two normal distributions of one width. Without a separation, the score itself.
+
+        Where they overlap much, real scores have longer tails than those, so the ratio is tempered.
+        """
+        if not self.separation:
+            return float(score)
+        return float(min(self.separation / 4, 1) * self.separation * (score - self.separation / 2))
 
 
 class Trust:
@@ -35,7 +42,7 @@ class Trust:
         self.rejected = np.zeros(candidates, bool)
 
     def add(self, scores: np.ndarray) -> None:
-        bounded = np.clip(scores, self._scale.reject - _HEADROOM, self._scale.accept + _HEADROOM)
+        bounded = np.clip(scores, self._scale.reject - _DEPTH, self._scale.accept + _HEADROOM)
         self.level += _GAIN * (bounded - self.level)
         self.rejected = self.level < self._scale.reject + _GRUDGE * self.rejected
 
@@ -43,8 +50,8 @@ class Trust:
         """A second without evidence lowers belief, and lifts no rejection."""
         self.level = np.minimum(self.level, self._neutral + _FADING * (self.level - self._neutral))
 
-    def accepts(self, candidate: int) -> bool:
-        return bool(self.level[candidate] > self._scale.accept)
+    def accepts(self, candidate: int, wary: bool) -> bool:
+        return bool(self.level[candidate] > self._scale.accept + _WARINESS * wary)
 
     def value(self, candidate: int) -> float:
         """0.1 at the threshold of rejection and 0.9 at that of acceptance."""

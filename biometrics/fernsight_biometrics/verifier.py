@@ -74,7 +74,7 @@ class Verifier:
         """Forgets the stream so far."""
         self._seconds = Seconds()
         self._screen.reset()
-        self._handover = HandoverWatch(self._matcher.whitening, self._matcher.templates[0])
+        self._handover = HandoverWatch(self._matcher.whitening, self._matcher.templates[0], self._first.rate_hz)
         self._start_again()
 
     def _start_again(self) -> None:
@@ -101,7 +101,7 @@ class Verifier:
             if len(second.seconds):
                 totals = self._matcher.centred(self._matcher.embedding.totals(second, np.array(tick.settled))[0])
                 scores = self._scorer.follow(tick, totals, len(second.saccades))
-                if self._owner and not self._scorer.can_verify:
+                if self._owner:
                     self._handover.add(totals)
             if scores is None:
                 self._trust.fade()
@@ -124,7 +124,7 @@ class Verifier:
 
     def _reason(self, candidate: int) -> Reason:
         trust = self._trust
-        if self._handover.changed:
+        if self._handover.changed and not self._scorer.can_verify:
             return Reason.WEARER_CHANGED
         if trust.rejected[candidate]:
             return Reason.MISMATCH if self._owner else Reason.NOBODY_KNOWN
@@ -134,5 +134,5 @@ class Verifier:
             return Reason.POOR_SIGNAL
         if not self._scorer.can_verify:
             return Reason.NEEDS_COLLEAGUES
-        unrivalled = trust.level[candidate] >= trust.level.max()
-        return Reason.MATCH if trust.accepts(candidate) and unrivalled else Reason.INCONCLUSIVE
+        accepted = trust.accepts(candidate, wary=self._handover.changed)
+        return Reason.MATCH if accepted and trust.level[candidate] >= trust.level.max() else Reason.INCONCLUSIVE

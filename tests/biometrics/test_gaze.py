@@ -33,6 +33,11 @@ def test_rate_of_two_interleaved_eyes_with_a_gap():
     assert Gaze(t, t, t).rate_hz == pytest.approx(240, rel=0.01)
 
 
+def test_dropped_frames_do_not_lower_the_rate():
+    t = np.flatnonzero(np.random.default_rng(0).random(3000) > 0.35) / 30
+    assert Gaze(t, t, t).rate_hz == pytest.approx(30)
+
+
 def test_windows_drop_the_rest_and_skip_a_gap_at_no_cost():
     t = np.concatenate([np.arange(1000), 1e11 + np.arange(1300)]) / 100
     windows = list(Gaze(t, np.zeros(len(t)), np.zeros(len(t))).windows(5))
