@@ -1,6 +1,8 @@
 """Labelling what is looked at, in the real Capture, with the real detection model."""
 
+import subprocess
 import time
+from itertools import count
 
 import cv2
 import numpy as np
@@ -29,31 +31,35 @@ def test_labels_reach_an_enrolment_while_the_heartbeat_goes_on(pupil, shared_dat
     monkeypatch.setenv("HF_HUB_CACHE", hub.constants.HF_HUB_CACHE)  # Capture gets a home folder of its own
     change_settings(scene_model="facebook/detr-resnet-50")
     photo = cv2.imread(str(shared_data / "formats/street-camvid/test/Seq05VD_f05100.png"), cv2.IMREAD_GRAYSCALE)
-    video = write_video(tmp_path / "world.mp4", [cv2.resize(photo, (1280, 720))] * 20, rate_hz=10)
+    video = write_video(tmp_path / "world.mp4", [cv2.resize(photo, (1280, 720))] * 20, rate_hz=4)
     capture = pupil(visible=True).start()
     capture.notify("start_plugin", name="File_Source", args={"source_path": str(video), "loop": True})
     capture.notify("start_plugin", name="Fernsight_Identity")
     capture.wait("identity.", timeout=200)
     capture.calibrate()
     wearer = Wearer(capture)
-    wearer.wear(8)
+    wearer.wear(4)
 
     def scene_workers():
-        return [line for line in capture.descendants().values() if "workers.scene" in line]
+        return [pid for pid, line in capture.descendants().items() if "workers.scene" in line]
 
     assert not scene_workers()
-    capture.screenshot(tmp_path / "off.png")
     capture.click(*SWITCH)
-    wait_for(lambda: load_settings().scene and scene_workers(), "the scene worker", 20)
+    wait_for(lambda: load_settings().scene and scene_workers(), "the scene worker", 60)
+    (worker,), numbers = scene_workers(), count(1000)
+
+    def has_had_time_for_several_looks():
+        # The video loops, so each of these fixations spans all of its times.
+        fixation = {"id": next(numbers), "timestamp": 999.0, "duration": 20_000, "norm_pos": ON_THE_VAN}
+        capture.send("fixations", {"topic": "fixations", **fixation})
+        time.sleep(0.3)
+        return int(subprocess.check_output(["ps", "-o", "cputimes=", "-p", str(worker)])) > 25
+
     capture.click(X, NAME)
     capture.xdotool("type", "--delay", 150, "Ada")
     capture.click(X, OWNER)
-    for number in range(60):
-        # The video loops, so each of these fixations spans all of its times.
-        fixation = {"id": -1 - number, "timestamp": 999.0, "duration": 20_000, "norm_pos": ON_THE_VAN}
-        wearer.wear(2, speed=2)
-        capture.send("fixations", {"topic": "fixations", **fixation})
-        time.sleep(0.3)  # only the newest fixation of a moment is looked at
+    wait_for(has_had_time_for_several_looks, "the model", 600)
+    wearer.wear(44)
     capture.screenshot(tmp_path / "on.png")
     capture.click(X, SAVE)
     wait_for(ProfileStore().entries, "the profile")

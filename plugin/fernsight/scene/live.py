@@ -59,7 +59,7 @@ class LiveScene:
         if self._worker is None:
             return parts
         for answer in iter(self._worker.receive, None):
-            self._take(answer)
+            self._take(answer, now)
         if self._problem or not self._worker.ready:
             self._busy_until = -inf
         elif now >= self._busy_until:
@@ -81,9 +81,7 @@ class LiveScene:
             return
         fixation = self._fixation
         self._awaiting_frame, self._frames_come, self._busy_until = False, True, -inf
-        if fixation is None:
-            self._shares_due = now + SHARE_EVERY_S
-        elif not fixation.start <= frame["timestamp"] <= fixation.end + LATEST_FRAME_S:
+        if fixation is not None and not fixation.start <= frame["timestamp"] <= fixation.end + LATEST_FRAME_S:
             return
         if self._worker.send({**frame, "norm_pos": fixation and fixation.norm_pos}):
             self._busy_until = now + LOOK_WAIT_S
@@ -98,13 +96,14 @@ class LiveScene:
             return "Loading the scene model."
         return self._last_look if self._frames_come else "Cannot label the scene: there is no world camera."
 
-    def _take(self, answer: Message) -> None:
+    def _take(self, answer: Message, now: float) -> None:
         self._busy_until = -inf
         if answer["kind"] == "problem":
             self._problem = answer["problem"]
         elif self._fixation is None:
             self._shares += answer["shares"]
             self._share_looks += 1
+            self._shares_due = now + SHARE_EVERY_S  # from the answer, so that a slow model leaves time for fixations
         elif answer["label"] == NO_CLASS:
             self._last_look = "Last looked at: nothing that the model knows."
         else:
