@@ -13,7 +13,7 @@ SCENE_CLASSES = (
     *("terrain", "sky", "person", "rider", "car", "truck", "bus", "train", "motorcycle", "bicycle", "map"),
 )
 COLUMNS = ("t", "x", "y", "pupil", "rescued")
-_WIDEST_DEG = 360.0
+_WIDEST_DEG, _LARGEST_PUPIL = 360.0, 1e6
 _LATEST_S = 1e11  # beyond this a float64 no longer resolves the samples
 
 
@@ -79,7 +79,7 @@ class Gaze:
             raise ValueError(f"pupil_unit is {pupil_unit!r}; use 'mm' or 'px'")
         lost = ~((np.abs(x) <= _WIDEST_DEG) & (np.abs(y) <= _WIDEST_DEG))
         x[lost] = y[lost] = np.nan
-        columns = [t, x, y, np.where((pupil > 0) & (pupil < np.inf), pupil, np.nan), rescued]
+        columns = [t, x, y, np.where((pupil > 0) & (pupil < _LARGEST_PUPIL), pupil, np.nan), rescued]
         timed = np.abs(t) < _LATEST_S
         if not (timed.all() and (t[1:] > t[:-1]).all()):
             order = np.flatnonzero(timed)[np.unique(t[timed], return_index=True)[1]]

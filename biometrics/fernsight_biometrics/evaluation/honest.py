@@ -25,6 +25,10 @@ _IMPOSTORS, _STREAMED_IMPOSTORS, _LEAST_TRACKED = 10, 3, 0.5
 _LEAST_PEOPLE = 4
 
 
+class TooLittleData(ValueError):
+    pass
+
+
 class Person(NamedTuple):
     name: str
     enrolment: list[Gaze]
@@ -71,7 +75,7 @@ def evaluate_honestly(entries: Sequence[Entry], window_s: float, method: str, ru
             profiles[person.name] = enroll(person.enrolment)
     people = [person for person in everyone if person.name in profiles]
     if len(people) < _LEAST_PEOPLE:
-        raise ValueError(f"only {len(people)} people have enough gaze to enrol, and {_LEAST_PEOPLE} are needed")
+        raise TooLittleData(f"only {len(people)} people have enough gaze to enrol, and {_LEAST_PEOPLE} are needed")
 
     verifications, identifications, settings = [], [], set()
     for tested, others in (people[::2], people[1::2]), (people[1::2], people[::2]):
@@ -92,7 +96,7 @@ def evaluate_honestly(entries: Sequence[Entry], window_s: float, method: str, ru
     places = pd.DataFrame(found, columns=["subject", "probe", "place"])
     scores = pd.DataFrame([row for one in trials for row in one.scores], columns=["owner", "wearer", "score"])
     if not (scores.owner == scores.wearer).any() or (scores.owner == scores.wearer).all():
-        raise ValueError(f"too few probes have a window of {window_s:g} s that is half tracked; try a shorter one")
+        raise TooLittleData(f"too few probes have a window of {window_s:g} s that is half tracked; try a shorter one")
     refused = [person.name for person in everyone if person.name not in profiles]
     summary = _summary(trials, places, calibrated=method != "paper")
     return HonestResult(

@@ -26,16 +26,16 @@ class ForestMatcher:
         rows, people = [], []
         for person, profile in enumerate(profiles):
             own = [w for gaze in profile.recordings for w in gaze.windows(_WINDOW_S) if self._is_usable(w)]
-            if not own:
-                raise ValueError(f"profile {profile.id} has no window of {_WINDOW_S} s that is half tracked")
             rows += [extract(window, self._sets) for window in own]
             people += [person] * len(own)
+        if len(set(people)) < 2 or not (identifies or 0 in people):
+            raise ValueError(f"the paper's method needs windows of {_WINDOW_S} s that are half tracked; enrol on more")
         features, labels = np.array(rows), np.array(people)
         if not identifies:
             chosen = balanced(labels == 0, np.random.default_rng(0))
             features, labels = features[chosen], np.minimum(labels[chosen], 1)
         self._forest, self._count, self._identifies = forest().fit(features, labels), len(profiles), identifies
-        self.can_verify = len(profiles) > LEAST_COLLEAGUES
+        self.can_verify = len(set(people)) > LEAST_COLLEAGUES
         self.scale = Scale(separation=0, accept=1.1, reject=-0.7)  # three votes in four, and one in three
         self._recent = Gaze.empty()
         self._saccades: list[int] = []
@@ -65,7 +65,9 @@ class ForestMatcher:
         features = extract(window, self._sets)[None]
         # A tree at a time, and unchecked: the forest's own method takes twenty times as long on one row.
         leaves = [tree.tree_.predict(features)[0] for tree in self._forest.estimators_]
-        votes = np.clip(np.mean(leaves, axis=0), 0.001, 0.999)
+        votes = np.zeros(self._count)
+        votes[self._forest.classes_] = np.mean(leaves, axis=0)
         if not self._identifies:
-            votes = np.append(votes[0], np.full(self._count - 1, 0.001))
+            votes[1] = 0  # that class is all the impostors, and no profile
+        votes = np.clip(votes, 0.001, 0.999)
         return np.log(votes / (1 - votes))

@@ -28,6 +28,10 @@ class Report:
         self._page = Page(title)
         self._tables: dict[str, pd.DataFrame] = {}
 
+    def note(self, text: str) -> str:
+        self._page.text(text)
+        return text
+
     def add_honest(self, result: HonestResult, method: str, window_s: float) -> None:
         page = self._page
         page.heading("Other recordings, unseen impostors")

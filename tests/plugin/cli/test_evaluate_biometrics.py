@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,8 +31,11 @@ def evaluate(dataset, output, *options):
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 
-def test_the_report_and_its_tables(dataset, tmp_path):
-    assert evaluate(dataset, tmp_path / "out").exit_code == 0
+def test_the_manuals_example_writes_the_report_and_its_tables(dataset, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "biometrics-evaluation.md").read_text("utf-8")
+    options = re.search("^fernsight evaluate biometrics study -o report (.*)", manual, re.MULTILINE)[1].split()
+    more = "--protocol", "10-fold", "--protocol", "verification"
+    assert evaluate(dataset, tmp_path / "out", *options, *more).exit_code == 0
     page = (tmp_path / "out" / "report.html").read_text()
     assert page.index("unseen impostors") < page.index("s protocols") and page.count("data:image/png") == 5
     assert "<b>" not in page and "&lt;b&gt;" in page
@@ -59,3 +65,12 @@ def test_mistakes_are_refused_before_any_work(dataset, tmp_path):
     with pytest.raises(ValueError, match="no semantic features"):
         evaluate(dataset, tmp_path / "out", "--set", "semantic")
     assert not (tmp_path / "out").exists()
+
+
+def test_too_few_people_for_the_honest_protocol_still_get_the_papers(dataset, tmp_path):
+    index = pd.read_csv(dataset / "index.csv").head(4)
+    index.assign(file=[dataset / file for file in index.file]).to_csv(tmp_path / "index.csv")
+    assert "only 2 people" in evaluate(tmp_path, tmp_path / "out", "--set", "pupil").stdout
+    assert "honest protocol was not run" in (tmp_path / "out" / "report.html").read_text()
+    with pytest.raises(ValueError, match="only 2 people"):
+        evaluate(tmp_path, tmp_path / "out", "--protocol", "honest")

@@ -71,7 +71,7 @@ def command(
     from fernsight.study.report import CACHE, REPORT, Report, figure_text, prepare
     from fernsight_biometrics.evaluation.dataset import Entry, Runner
     from fernsight_biometrics.evaluation.grid import WINDOWS_S, Grid, check_grid, evaluate_grid
-    from fernsight_biometrics.evaluation.honest import evaluate_honestly
+    from fernsight_biometrics.evaluation.honest import TooLittleData, evaluate_honestly
 
     listed, units = list_dataset(dataset), Units(time_unit, gaze_unit, pixels_per_degree)
     paths = [item.path for item in listed]
@@ -89,10 +89,16 @@ def command(
 
     runner, report = Runner(jobs or -1, progress), Report(f"Eye movement biometrics on {dataset.resolve().name}")
     if Protocol.honest in chosen:
-        result = evaluate_honestly(entries, probe, method.value, runner)
-        report.add_honest(result, method.value, probe)
-        for figure, value in zip(result.summary.figure, result.summary.value, strict=True):
-            print(f"{figure}: {figure_text(value)}")
+        try:
+            result = evaluate_honestly(entries, probe, method.value, runner)
+        except TooLittleData as error:
+            if protocol:
+                raise
+            print(report.note(f"The honest protocol was not run: {error}."))
+        else:
+            report.add_honest(result, method.value, probe)
+            for figure, value in zip(result.summary.figure, result.summary.value, strict=True):
+                print(f"{figure}: {figure_text(value)}")
     if papers:
         cells = evaluate_grid(entries, grid, probe, output / CACHE, runner)
         report.add_grid(cells, grid, len(entries))
