@@ -13,7 +13,7 @@ DECODE = """
 import sys, av
 with av.open(sys.argv[1]) as container:
     for frame in container.decode(video=0):
-        frame.to_ndarray(format="gray")
+        pass
 """
 
 

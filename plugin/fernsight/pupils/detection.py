@@ -2,10 +2,12 @@
 
 import csv
 import math
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,7 @@ COLUMNS = (
     "angle",
     "diameter_measured",
 )
+_FRAMES_AHEAD = 16
 
 
 class Detection(NamedTuple):
@@ -85,7 +88,7 @@ def write_detections(job: Job, summary: Summary) -> Iterator[None]:
         is_named = job.shares_table or bool(video.images)
         table = csv.writer(file, lineterminator="\n")
         table.writerow([*COLUMNS, *["rescued"] * job.behind_stock, *["source"] * is_named])
-        for frame in video.frames():
+        for frame in stack.enter_context(closing(_decoded_ahead(video.frames()))):
             detection = detect(frame)
             row = _cells(frame, detection)
             if job.behind_stock:
@@ -101,6 +104,15 @@ def write_detections(job: Job, summary: Summary) -> Iterator[None]:
             summary.rescued += detection.rescued
             summary.unreadable = frame.number + 1 - summary.frames
             yield
+
+
+def _decoded_ahead(frames: Iterator[EyeFrame]) -> Generator[EyeFrame, None, None]:
+    """Decodes the next few frames on another core: neither the decoder nor the detector holds Python's lock."""
+    with ThreadPoolExecutor(1) as decoder:
+        coming = decoder.submit(list, islice(frames, _FRAMES_AHEAD))
+        while ready := coming.result():
+            coming = decoder.submit(list, islice(frames, _FRAMES_AHEAD))
+            yield from ready
 
 
 def _alone(detector: Detector, stills: bool) -> Callable[[EyeFrame], Detection]:
