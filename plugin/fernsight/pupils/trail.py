@@ -9,7 +9,7 @@ from fernsight_detector.pupil import Ellipse
 _MAX_SPEED_PER_S, _SLACK = 30.0, 0.15
 _MAX_SIZE_CHANGE = 1.35
 # A reflection can cut off a piece that looks like a smaller pupil. Where little of the outline is seen, the
-# size must agree with the last one that was well measured, give or take what a pupil can change meanwhile.
+# pupil must not be smaller than the last well-measured one by more than it can have shrunk meanwhile.
 _SIZE_SLACK, _SIZE_RATE_PER_S = 0.12, 0.3
 _MEASURED_SUPPORT, _MEASURED_STOCK_CONFIDENCE = 0.7, 0.9
 # Lashes on a closed lid can pass for a pupil, but show little outline. That tells only beside what this eye
@@ -35,9 +35,9 @@ class _Sighting(NamedTuple):
             and before.major / _MAX_SIZE_CHANGE <= after.major <= before.major * _MAX_SIZE_CHANGE
         )
 
-    def grows_to(self, later: "_Sighting") -> bool:
-        change = abs(math.log(later.outline.major / self.outline.major))
-        return change <= _SIZE_SLACK + _SIZE_RATE_PER_S * abs(later.timestamp - self.timestamp)
+    def shrinks_to(self, later: "_Sighting") -> bool:
+        shrinkage = math.log(self.outline.major / later.outline.major)
+        return shrinkage <= _SIZE_SLACK + _SIZE_RATE_PER_S * abs(later.timestamp - self.timestamp)
 
 
 class Trail:
@@ -66,9 +66,9 @@ class Trail:
     def believes(self, outline: Ellipse | None, support: float, timestamp: float) -> bool:
         """Takes each failed frame in turn; `outline` is None where no pupil was seen."""
         seen = _Sighting(timestamp, outline) if outline else None
-        if seen and support >= _MEASURED_SUPPORT:
-            self._measured = seen
-        elif seen and (self._is_faint(support, timestamp) or (self._measured and not self._measured.grows_to(seen))):
+        is_measured = support >= _MEASURED_SUPPORT
+        is_a_piece = seen and not is_measured and self._measured and not self._measured.shrinks_to(seen)
+        if is_a_piece or self._is_faint(support, timestamp):
             seen = None
         self._lost_since = min(self._lost_since, timestamp)
         if not (seen and self._doubted and self._doubted.moves_to(seen)):
@@ -80,6 +80,8 @@ class Trail:
         if not follows and timestamp - self._doubted_since < _SETTLE_S:
             return False
         self._believe(seen)
+        if is_measured:
+            self._measured = seen
         self._usual_support += 0.1 * (support - self._usual_support)
         return True
 

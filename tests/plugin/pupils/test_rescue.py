@@ -98,6 +98,11 @@ def test_an_eye_whose_outline_is_always_faint_is_rescued(eye):
     assert eye.xs([seen(100, confidence=0.8, support=0.15)] * 700)[-1] == 100
 
 
+def test_a_sharp_speck_on_the_lid_does_not_hold_up_rescues_after_the_blink(eye):
+    assert eye.xs([CLOSED] * 8 + [seen(90, major=5)] + [CLOSED] * 8) == [None] * 17
+    assert eye.xs([seen(100, support=0.5)] * 6)[-1] == 100
+
+
 def test_a_pupil_that_really_shrank_is_believed(eye):
     assert eye.xs([seen(100, major=20, support=0.5)] * 240)[-1] == pytest.approx(100)
 
