@@ -99,7 +99,9 @@ def main() -> int:
         return run(DEVELOPMENT, "-P", "-m", "fernsight", "demo")
     if options.test:
         prepare(DEVELOPMENT, "--editable", f"{CHECKOUT}[test]")
-        return run(DEVELOPMENT, "-m", "pytest", "--numprocesses=auto", "--dist=loadfile", cwd=CHECKOUT)
+        return run(
+            DEVELOPMENT, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", cwd=CHECKOUT
+        )
     # Both are checked again by `fernsight install`; here they save a wait, and files that root would own.
     if sys.platform != "win32" and os.geteuid() == 0 and os.environ.get("SUDO_UID", "0") != "0":
         parser.error("run this without sudo, even if Capture runs with it")

@@ -29,7 +29,8 @@ def pytest_collection_finish(session):
         os.environ["FERNSIGHT_TEST_NAMESPACE"] = "entered"
         session.config.pluginmanager.getplugin("capturemanager").stop_global_capturing()
         again = [sys.executable, "-m", "pytest", *session.config.invocation_params.args]
-        shell = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+        # Without a route for multicast, Pupil's discovery fails to start, and now and then hangs the app.
+        shell = ["sh", "-c", 'ip link set lo up && ip route add 224.0.0.0/4 dev lo && exec "$@"', "sh"]
         os.execvp("unshare", ["unshare", "--map-root-user", "--net", *shell, *again])
 
 
