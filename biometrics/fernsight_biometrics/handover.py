@@ -11,8 +11,8 @@ import numpy as np
 from .embedding import vectors
 
 _HALF_S, _LEAST_EARLIER_S, _MOST_EARLIER_S = 14, 20, 60
-_RATES_HZ, _ALARMS = (30, 120), (0.44, 0.3)  # a slow signal shows more of the activity, which changes by itself
-_ALL_CLEAR = 0.8
+_RATES_HZ, _ALARMS = (60, 120), (0.43, 0.27)  # a slow signal shows more of the activity, which changes by itself
+_CONFIRMING_S, _ALL_CLEAR = 5, 0.8
 _LONGEST_ALARM_S = 300  # so that an owner who has only refitted the headset is not shut out for good
 
 
@@ -45,7 +45,7 @@ class HandoverWatch:
 
     @property
     def changed(self) -> bool:
-        return self._alarm_s > 0
+        return self._alarm_s >= _CONFIRMING_S
 
     def add(self, second: np.ndarray) -> None:
         """Takes the totals of the next usable second."""

@@ -106,11 +106,12 @@ def _usual_distance(trials: np.ndarray) -> float:
 
 
 def _scale(reference: Reference, by_population: bool) -> Scale:
-    """Only the population has seen owners come back, so it says how low an owner can score, also for a cohort."""
+    """Thresholds follow how well held-out people of the population stood apart at this rate."""
     (chance, spread), (owner, owner_spread) = reference.calibration
-    separation, lowest = (owner - chance) / spread, (owner - 2.2 * owner_spread - chance) / spread
+    separation = (owner - chance) / spread
     if by_population:
-        return Scale(separation, accept=max(1.6, 0.45 * separation), reject=np.clip(lowest + 0.15, 0.1, 0.65))
-    # Where the rate shows less of a person, a stranger's luck has a longer tail.
-    accept = np.interp(separation, (2.3, 3.5), (2.8, 2.3))
-    return Scale(min(separation, 3.0), accept, reject=min(lowest - 0.2, 0.2))
+        lowest_owner = (owner - 2.2 * owner_spread - chance) / spread
+        return Scale(separation, accept=max(1.6, 0.45 * separation), reject=np.clip(lowest_owner + 0.15, 0.1, 0.75))
+    # A few colleagues set the scale only roughly, so the band of doubt is wider, and widest where the rate shows least.
+    accept, reject = np.interp(separation, (2.3, 3.5), (2.95, 2.3)), np.interp(separation, (2.7, 3.5), (-0.65, 0.2))
+    return Scale(min(separation, 3.0), accept, reject)

@@ -14,6 +14,7 @@ PROBE_S = 2 * PIECE_S
 _MOST_WINDOWS = 400
 _FACTORS = 96
 _SHRINKAGE = 0.4
+_PRIOR_SCALES = 12  # a lone owner's few windows must not make a measure look steady by chance
 _PRIOR_WINDOWS = 100  # what the population's variation counts for, beside that seen on the device
 
 
@@ -82,7 +83,9 @@ class Variation:
         if people:
             local = _deviations([windows(pieces, _LONG_PIECES, _LONG_PIECES // 2) for pieces in people])
             local = local * np.sqrt(_LONG_PIECES / _WINDOW_PIECES) / self.scale
-            diagonal = diagonal * np.sqrt((np.sum(local**2, axis=0) + 2) / (len(local) + 2) + 0.05)
+            diagonal = diagonal * np.sqrt(
+                (np.sum(local**2, axis=0) + _PRIOR_SCALES) / (len(local) + _PRIOR_SCALES) + 0.05
+            )
             covariance = (_PRIOR_WINDOWS * covariance + local.T @ local) / (_PRIOR_WINDOWS + len(local))
         covariance[np.diag_indices(SIZE)] += diagonal
         return (np.linalg.inv(np.linalg.cholesky(covariance)).T / self.scale[:, None]).astype(np.float32)
