@@ -12,7 +12,7 @@ from fernsight_detector.model import SHIPPED_MODEL, Model
 from fernsight_detector.pupil import Ellipse, Pupil
 from fernsight_detector.windows import search_by_votes
 
-FOUND_CONFIDENCE = 0.6
+FOUND_CONFIDENCE = 0.7
 
 
 class Detector:
@@ -40,7 +40,7 @@ class Detector:
             confidence = chance_of_hit(self.model.calibration, clues)
             return Pupil(x + left, y + top, confidence, confidence >= FOUND_CONFIDENCE, None, 0.0)
         start = (0.0, 0.0, 0.0)
-        if near and math.isfinite(near.x + near.y + near.major + near.minor) and min(near.major, near.minor) > 1:
+        if near and near.minor > 1 and near.major > 1 and abs(near.x) + abs(near.y) + near.major + near.minor < 1e6:
             start = (float(near.x - left), float(near.y - top), math.sqrt(near.major * near.minor) / 2)
         x, y, major, minor, angle, confidence, support = self._locate(gray, self._cascade, *start)
         x, y = x + left, y + top

@@ -7,7 +7,8 @@ read the sum, so that ferns can qualify each other: a missing edge is forgiven w
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import uint64
 
 BITS = 4
 
@@ -49,8 +50,8 @@ def leaves_of(patch: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
     for fern in range(ferns):
         leaf = np.int64(fern)
         for bit in range(BITS):
-            at = uint64(bit) * ferns + fern
-            leaf = 2 * leaf + (differences[at] + 128 > comparisons[2, at])
+            feature = uint64(bit) * ferns + uint64(fern)
+            leaf = 2 * leaf + (differences[feature] + 128 > comparisons[2, feature])
         leaves[fern] = leaf
     return leaves
 

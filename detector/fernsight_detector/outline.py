@@ -4,7 +4,8 @@ Arrays run over the rays last and hold float32, so that numba works on many rays
 """
 
 import numpy as np
-from numba import float32, njit, uint64
+from numba import njit
+from numpy import float32, uint64
 
 from fernsight_detector.fitting import Estimate
 
@@ -84,12 +85,12 @@ def _find_edges(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             slope *= float32(abs(peaks[ray] - float32(at)) <= float32(2))
             mass[ray] += slope
             moment[ray] += slope * float32(at - _SAMPLES // 2)
-    typical = median(rises)
+    typical = float(median(rises))
     return moment / mass, (rises > max(0.4 * typical, 2.0)) & (rises < 2.5 * typical)
 
 
 @njit(cache=True, nogil=True)
-def median(values: np.ndarray) -> float:
+def median(values: np.ndarray) -> float32:
     """Of values that are not negative. By counting, which for so few values is quicker than sorting."""
     middle = float32(0)
     for value in values:
@@ -121,7 +122,7 @@ def _fit_harmonics(offsets: np.ndarray, seen: np.ndarray, prior: float) -> tuple
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _weighted_dot(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+def _weighted_dot(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> float32:
     total = float32(0)
     for ray in range(_RAYS):
         total += weights[ray] * first[ray] * second[ray]

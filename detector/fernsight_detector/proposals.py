@@ -1,7 +1,8 @@
 """The coarse stage: where in the frame, and at what size, a pupil may be."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import uint64
 
 from fernsight_detector.ferns import Ferns, vote
 from fernsight_detector.sampling import halve, overview

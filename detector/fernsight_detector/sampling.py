@@ -6,7 +6,8 @@ stop it from vectorising.
 """
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import uint64
 
 _TAPS = 4
 _DARKEST = 16

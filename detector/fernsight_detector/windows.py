@@ -32,7 +32,10 @@ def strongest_in_window(gray: np.ndarray, ferns: Ferns, x: float, y: float) -> t
 def strongest_vote(image: np.ndarray, ferns: Ferns) -> tuple[int, int, int]:
     """Row and column, counted from inside the margin, and the vote there."""
     votes = vote(image, ferns)[:, : -2 * ferns.reach]
-    row, column = divmod(int(votes.argmax()), votes.shape[1])
+    # Two ferns give the same vote over much of a pupil, so take the middle one of those that tie.
+    rows, columns = np.nonzero(votes == votes.max())
+    middle = np.hypot(rows - np.median(rows), columns - np.median(columns)).argmin()
+    row, column = int(rows[middle]), int(columns[middle])
     return row, column, int(votes[row, column])
 
 

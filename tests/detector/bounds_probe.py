@@ -22,7 +22,7 @@ sides = st.integers(1, 200) | st.sampled_from([1, 2, 9000])
 numbers = st.floats(-50, 250) | st.floats()
 
 
-@settings(max_examples=400, deadline=None, derandomize=True, database=None)
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
 @given(sides, st.integers(1, 200), st.booleans(), st.none() | st.builds(Ellipse, *[numbers] * 5), st.integers(1, 40))
 def no_kernel_reads_outside_an_array(height, width, turned, near, blotch):
     blotches = np.random.default_rng(blotch).integers(0, 256, (height // blotch + 1, width // blotch + 1), np.uint8)

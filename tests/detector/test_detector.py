@@ -1,4 +1,6 @@
 import math
+import re
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -26,11 +28,11 @@ def test_a_clear_eye_gives_its_centre_and_outline_in_built_in_types(detector, cl
 
 
 @pytest.mark.parametrize("degrees", [20, 70, 135])
-def test_the_angle_is_the_major_axis_from_x_towards_y(detector, eye, degrees):
-    along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
-    stretch = np.eye(2) + 0.5 * np.outer(along, along)
-    stretched = cv2.warpAffine(eye.gray, np.column_stack([stretch, 96 - stretch @ (96, 96)]), (192, 192))
-    assert detector.detect(stretched).ellipse.angle == pytest.approx(degrees, abs=12)
+def test_the_angle_is_the_major_axis_from_x_towards_y(detector, degrees):
+    image = np.full((192, 192), 190, np.uint8)
+    for axes, level in ((84, 60), 120), ((36, 25), 30):
+        cv2.ellipse(image, ((96, 96), axes, degrees), level, -1, cv2.LINE_AA)
+    assert detector.detect(image).ellipse.angle == pytest.approx(degrees, abs=5)
 
 
 def test_reflections_that_break_the_outline_are_seen_through(detector):
@@ -132,3 +134,9 @@ def test_real_eyes(detector, shared_data, name, least):
     labels = pd.read_csv(folder / "labels.csv").query("visible == 1")
     pupils = np.array([detector.detect(cv2.imread(str(folder / file)))[:2] for file in labels.file])
     assert (np.hypot(*(pupils - labels[["x", "y"]].to_numpy()).T) <= 5).mean() >= least
+
+
+def test_the_example_in_the_manual():
+    manual, names = (Path(__file__).parents[2] / "docs" / "detector.md").read_text(encoding="utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    assert names["number"] == 29

@@ -24,7 +24,7 @@ def obstruct(radiance: np.ndarray, canvas: Canvas, rng: Generator) -> np.ndarray
     if rng.random() < 0.5:
         curves, thickness = _arcs(rng, rng.normal(0, 2.5, 2), 1, spread=0.0, fan=0.0), rng.uniform(0.15, 0.8)
     else:
-        curves = _arcs(rng, rng.normal(0, 0.8, 2), rng.integers(1, 8), spread=0.6, fan=0.3)
+        curves = _arcs(rng, rng.normal(0, 0.8, 2), int(rng.integers(1, 8)), spread=0.6, fan=0.3)
         thickness = rng.uniform(0.02, 0.07)
     cover = canvas.strokes(curves, thickness, log_uniform(rng, 0.01, 0.15))
     return mix(radiance, log_uniform(rng, 0.02, 1.3), cover)
@@ -46,7 +46,7 @@ def reflect(radiance: np.ndarray, canvas: Canvas, rng: Generator, near: np.ndarr
         glow = blur(lamps, rng.uniform(0.1, 0.3) / canvas.pixel)
         return radiance + log_uniform(rng, 0.5, 6) * (blur(lamps, 0.03 / canvas.pixel) + rng.uniform(0, 0.5) * glow)
     if rng.random() < 0.25:
-        streaks = _arcs(rng, near + rng.normal(0, 0.35, 2), rng.integers(1, 4), spread=0.3, fan=1.0)
+        streaks = _arcs(rng, near + rng.normal(0, 0.35, 2), int(rng.integers(1, 4)), spread=0.3, fan=1.0)
         return radiance + log_uniform(rng, 0.25, 2) * canvas.strokes(streaks, log_uniform(rng, 0.03, 0.25), 0.025)
     bearing = rng.uniform(0, np.pi)
     turn = np.array([[np.cos(bearing), -np.sin(bearing)], [np.sin(bearing), np.cos(bearing)]])
@@ -85,7 +85,7 @@ def expose(radiance: np.ndarray, pupil_px: float, rng: Generator) -> np.ndarray:
     if rng.random() < 0.15:
         image += rng.uniform(0.3, 1.2) * (image - blur(image, 1.5))
     if rng.random() < 0.12:  # digitisers and croppers leave bars along the border
-        for turns in np.flatnonzero(rng.random(4) < 0.5):
+        for turns in np.flatnonzero(rng.random(4) < 0.5).tolist():
             np.rot90(image, turns)[: int(log_uniform(rng, 1, 12))] *= rng.uniform(0, 0.7)
     gray = np.clip(image + 0.5, 0, 255).astype(np.uint8)
     if rng.random() < 0.4:

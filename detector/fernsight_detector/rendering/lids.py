@@ -98,7 +98,7 @@ def draw_lids(canvas: Canvas, rng: Generator, lids: Lids, eyeball: np.ndarray) -
     thickness = rng.uniform(0.025, 0.11) if made_up else rng.uniform(0.012, 0.04)
     upper = _lashes(rng, lids, int(log_uniform(rng, 20, 140)), rng.uniform(0.3, 1.1), min(droop, 1), clumped=made_up)
     upper[..., 1] += lids.upper(upper[:, :1, 0]) - 0.05
-    lower = _lashes(rng, lids, rng.integers(5, 50), rng.uniform(0.15, 0.6), rng.uniform(-0.3, 1.2), made_up)
+    lower = _lashes(rng, lids, int(rng.integers(5, 50)), rng.uniform(0.15, 0.6), rng.uniform(-0.3, 1.2), made_up)
     lower[..., 1] += lids.lower(lower[:, :1, 0]) + rim
     lashes = np.concatenate([upper, lower])
     defocus, opacity = log_uniform(rng, 0.004, 0.06), rng.uniform(0.5, 1)

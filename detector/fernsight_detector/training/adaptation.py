@@ -13,8 +13,8 @@ from fernsight_detector.training.images import mixed, render_many, shrunk, spoil
 from fernsight_detector.training.progress import Progress, silently
 from fernsight_detector.training.recipe import train_networks
 
-LEAST_POSES, _MOST_POSES = 40, 1000
-SIMULATED_IMAGES = 6000
+_LEAST_POSES, _MOST_POSES = 40, 1000
+_SIMULATED_IMAGES = 6000
 _NEW_POSE_DIAMETERS = 0.04
 _HELD_BACK = 0.25
 _RATE, _PASSES = 0.0006, 3
@@ -42,21 +42,20 @@ def adapt(
     model: Model,
     sure_frames: Iterable[LabelledImage],
     seed: int = 0,
-    simulated_images: int = SIMULATED_IMAGES,
     progress: Progress = silently,
 ) -> Adaptation:
     """`sure_frames` come in time order. The last quarter is held back, so that no near-copy of it is learnt."""
     if not model.networks:
         raise ValueError("a model of the paper's recipe cannot be adapted; start from the shipped model")
     rng, poses = np.random.default_rng(seed), distinct_poses(sure_frames)
-    if len(poses) < LEAST_POSES:
+    if len(poses) < _LEAST_POSES:
         raise ValueError(
-            f"the edge detector was sure of only {len(poses)} distinct eye positions, and {LEAST_POSES} are needed; "
+            f"the edge detector was sure of only {len(poses)} distinct eye positions, and {_LEAST_POSES} are needed; "
             "record half a minute of looking around in good light"
         )
     split = round(len(poses) * (1 - _HELD_BACK))
     # Simulated eyes stay in the mix, since the sure frames hold no closed eye.
-    simulated = render_many(simulated_images, rng, progress)
+    simulated = render_many(_SIMULATED_IMAGES, rng, progress)
     unseen, simulated = simulated[: len(simulated) // 4], simulated[len(simulated) // 4 :]
     images = mixed(simulated, [shrunk(pose) for pose in poses[:split]], rng)
     tuned = model._replace(networks=train_networks(model, images, _RATE, _PASSES, rng, progress))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import uint64
 from numpy.random import Generator
 
 from fernsight_detector.features import random_features, to_taps
@@ -62,7 +63,8 @@ def _draw_patches(
         starts = np.cumsum([0] + [votes.size for votes in maps])
         for at in np.searchsorted(odds, rng.random(_NEGATIVES_AN_IMAGE) * odds[-1]):
             level = int(np.searchsorted(starts, at, "right")) - 1
-            places.append((level, *divmod(at - starts[level], maps[level].shape[1]), False, 0))
+            row, column = divmod(at - starts[level], maps[level].shape[1])
+            places.append((level, row, column, False, 0))
         for level, row, column, kind, score in places:
             patch = levels[level][row : row + side, column : column + side]
             for mirrored in (patch, patch[::-1], patch[:, ::-1], patch[::-1, ::-1]) if kind else (patch,):

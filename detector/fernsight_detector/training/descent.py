@@ -1,7 +1,8 @@
 """Trains a fern network by gradient descent, and rounds it for the model file."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit
+from numpy import uint64
 from numpy.random import Generator
 
 from fernsight_detector.features import to_taps

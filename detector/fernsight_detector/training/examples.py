@@ -38,7 +38,7 @@ def label_patches(patches: np.ndarray, circles: np.ndarray, truths: np.ndarray, 
     for axis, shift in (2, SHIFT_X), (1, SHIFT_Y):
         mirrored = np.flatnonzero(rng.random(len(patches)) < 0.5)
         patches[mirrored] = np.flip(patches[mirrored], axis)
-        targets[np.ix_(mirrored, [shift, SHEAR])] *= -1
+        targets[mirrored[:, None], [shift, SHEAR]] *= -1
     return Examples(patches, targets)
 
 

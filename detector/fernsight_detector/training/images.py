@@ -88,6 +88,6 @@ def spoiled(image: LabelledImage, rng: Generator) -> LabelledImage:
 
 def mixed(simulated: list[LabelledImage], own: list[LabelledImage], rng: Generator) -> list[LabelledImage]:
     """Shuffles in half as many again of the user's images, most of them spoiled."""
-    picks = rng.integers(len(own), size=len(simulated) // 2) if own else []
+    picks = rng.integers(len(own), size=len(simulated) // 2).tolist() if own else []
     images = simulated + [spoiled(own[pick], rng) if rng.random() < 0.6 else own[pick] for pick in picks]
     return [images[index] for index in rng.permutation(len(images))]

@@ -24,6 +24,9 @@ _RANKED_FEATURES, _FERNS_A_SUBSET, _POOL = 2000, 5, 5
 _INVALID_AN_IMAGE = 100
 _RATES = np.geomspace(0.01, 0.0001, 30)
 _PATIENCE = 5
+_PRIOR_INVALID = 20
+_DIAMETERS = (0.07, 0.25)
+"""Shares of the frame's side. Two ferns at one scale cannot learn the simulator's whole range."""
 _EPSILON, _VOTES_A_RATIO = 0.01, 300
 
 _NEIGHBOURS = np.mgrid[-3:4, -3:4].reshape(2, -1).T
@@ -49,7 +52,10 @@ def train_paper_model(
     images: list[LabelledImage], rng: Generator, bits: int = 20, pyramid: bool = False, progress: Progress = silently
 ) -> Model:
     """Two ferns a stage. With `pyramid`, the coarse ferns search a quarter-size and a half-size image first."""
-    held_back, training = images[: len(images) // 10], [image for image in images[len(images) // 10 :] if image.label]
+    held_back, training = (
+        images[: len(images) // 10],
+        [image for image in images[len(images) // 10 :] if _is_usual(image)],
+    )
     coarse = _Stage([_whole_frame(image) for image in training], _COARSE_REACH, _COARSE_FAILURE, bits, rng)
     searches = [coarse.train(progress, "coarse")]
     fine = _Stage([_window(image, rng) for image in training], _FINE_REACH, _FINE_FAILURE, bits, rng)
@@ -59,6 +65,10 @@ def train_paper_model(
     ready = [search.ready() for search in searches]
     answers = [search_by_votes(image.gray, ready) for image in held_back]
     return Model(tuple(searches), (), calibrate(answers, held_back, rng))
+
+
+def _is_usual(image: LabelledImage) -> bool:
+    return image.label is not None and _DIAMETERS[0] < image.label.major / image.gray.size**0.5 < _DIAMETERS[1]
 
 
 def _shrunk(search: StoredFerns, factor: int) -> StoredFerns:
@@ -99,19 +109,22 @@ class _Stage:
         return max(ferns, key=lambda fern: self._detection_rate([fern, fern]))
 
     def _ranks(self, features: np.ndarray, subset: list[Scene]) -> np.ndarray:
-        """|(true on valid + false on invalid) - (false on valid + true on invalid)|"""
+        """|(true on valid + false on invalid) - (false on valid + true on invalid)|, in shares.
+
+        In counts, the larger class would reward a feature that is never true.
+        """
         taps, agreement = to_taps(features), np.zeros(len(features))
         for scene in subset:
             pixels, stride = scene.image.ravel(), scene.image.shape[1]
             for places, sign in (self._around(scene, scene.centre), 1), (self._invalid(scene), -1):
                 centres = places[:, None] + self._reach * (stride + 1)
                 outcomes = pixels[centres + taps[:, 2:4] @ (stride, 1)] > pixels[centres + taps[:, :2] @ (stride, 1)]
-                agreement += sign * (2 * outcomes.sum(0) - len(places))
+                agreement += sign * (2 * outcomes.mean(0) - 1)
         return np.abs(agreement)
 
     def _count(self, features: np.ndarray, subset: list[Scene]) -> Fern:
         counts = np.zeros((2, 2**self._bits), np.float32)
-        counts[1] = 1  # a leaf that was never seen speaks against a pupil
+        counts[1] = _PRIOR_INVALID  # a leaf that was seldom seen speaks against a pupil
         for scene in subset:
             leaves = self._leaves(scene, features)
             np.add.at(counts[0], leaves[self._around(scene, scene.centre)], _VALID_WEIGHTS)

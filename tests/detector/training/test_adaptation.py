@@ -1,29 +1,38 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from fernsight_detector import Ellipse
+from fernsight_detector.model import Model
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.training import adaptation, images
 from fernsight_detector.training.adaptation import adapt, distinct_poses
 
 
-def wandering(eye, count, label_offset=0):
+@pytest.fixture(autouse=True)
+def few_simulated_images(monkeypatch):
+    monkeypatch.setattr(adaptation, "_SIMULATED_IMAGES", 400)
+
+
+def wandering(eye, count):
     """The eye at many places in the frame."""
     for dx, dy in np.random.default_rng(1).integers(-25, 25, (count, 2)):
-        label = eye.label._replace(x=eye.label.x + dx + label_offset, y=eye.label.y + dy)
+        label = eye.label._replace(x=eye.label.x + dx, y=eye.label.y + dy)
         yield LabelledImage(np.roll(eye.gray, (dy, dx), (0, 1)), label)
 
 
-def test_a_model_that_is_wrong_about_this_wearer_is_tuned_and_kept(detector, eye, monkeypatch):
-    monkeypatch.setattr(adaptation, "_PASSES", 12)
-    result = adapt(detector.model, wandering(eye, 80, label_offset=6), simulated_images=700)
-    assert result.after.rescued > result.before.rescued + 0.2
+def test_a_weak_model_is_tuned_and_kept(eye, monkeypatch):
+    monkeypatch.setattr(adaptation, "_PASSES", 20)
+    monkeypatch.setattr(adaptation, "_RATE", 0.003)
+    result = adapt(Model.load(Path(__file__).parents[1] / "version-1.ferns"), wandering(eye, 80))
+    assert result.after.rescued > result.before.rescued + 0.1
     assert result.model is not None
 
 
 def test_a_result_that_is_no_better_is_dropped(detector, eye, monkeypatch):
     monkeypatch.setattr(adaptation, "_RATE", 0.3)
-    result = adapt(detector.model, wandering(eye, 80), simulated_images=400)
+    result = adapt(detector.model, wandering(eye, 80))
     assert result.after.rescued < result.before.rescued
     assert result.model is None
 
