@@ -76,7 +76,8 @@ class Trail:
         self._doubted = seen
         if seen is None:
             return False
-        follows = self._believed and timestamp - self._lost_since <= _FORGET_S and self._believed.moves_to(seen)
+        last = self._believed if timestamp - self._lost_since <= _FORGET_S else None
+        follows = last and last.moves_to(seen) and (is_measured or last.shrinks_to(seen))
         if not follows and timestamp - self._doubted_since < _SETTLE_S:
             return False
         self._believe(seen)

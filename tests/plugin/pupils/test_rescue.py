@@ -103,6 +103,11 @@ def test_a_sharp_speck_on_the_lid_does_not_hold_up_rescues_after_the_blink(eye):
     assert eye.xs([seen(100, support=0.5)] * 6)[-1] == 100
 
 
+def test_a_lone_piece_is_refused_also_where_no_size_was_ever_measured():
+    pupils = [seen(100, support=0.5)] * 6 + [seen(105, major=24, support=0.4), seen(100, support=0.5)]
+    assert Eye().xs(pupils)[-3:] == [100, None, 100]
+
+
 def test_a_pupil_that_really_shrank_is_believed(eye):
     assert eye.xs([seen(100, major=20, support=0.5)] * 240)[-1] == pytest.approx(100)
 
