@@ -16,7 +16,7 @@ from sklearn.model_selection import KFold, LeaveOneGroupOut, train_test_split
 
 from .. import storage
 from ..paper.features import FEATURE_SETS, available_sets, extract
-from ..paper.forest import TREES, balanced, forest
+from ..paper.forest import TREES, balanced, train_forest
 from .dataset import Entry, Runner
 from .metrics import cumulative_match, equal_error_rate, intraclass_correlation, mean_interval, ranks, roc
 
@@ -135,7 +135,7 @@ def _cell(protocol: str, features: np.ndarray, windows: Windows, trees: int) -> 
     """Each round's accuracy, and the pooled curves. Empty where the data allows no round."""
     truths, votes = [], []
     for train, test, labels in _rounds(protocol, windows):
-        model = forest(trees).fit(features[train], labels[train])
+        model = train_forest(features[train], labels[train], trees)
         shares = np.zeros((len(test), labels.max() + 1))
         shares[:, model.classes_] = model.predict_proba(features[test])
         truths.append(labels[test])
@@ -172,7 +172,7 @@ def _describe_features(windows: Windows, sets: list[str], trees: int) -> pd.Data
     """Importance in the identifying forest, and reliability between each person's first two recordings."""
     names = [name for one in sets for name in FEATURE_SETS[one].names]
     table = pd.DataFrame({"set": windows.sets, "feature": names, "reliability": np.nan})
-    table["importance"] = forest(trees).fit(windows.features, windows.person).feature_importances_
+    table["importance"] = train_forest(windows.features, windows.person, trees).feature_importances_
     means = pd.DataFrame(windows.features, dtype=float).groupby([windows.person, windows.recording]).mean()
     pairs = np.array([own.to_numpy()[:2] for _, own in means.groupby(level=0) if len(own) > 1])
     if len(pairs) > 2:

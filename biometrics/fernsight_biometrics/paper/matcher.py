@@ -11,7 +11,7 @@ from ..recording import Recording
 from ..stream import Tick
 from ..trust import Scale
 from .features import available_sets, extract
-from .forest import balanced, forest
+from .forest import balanced, train_forest
 
 _WINDOW_S, _LEAST_TRACKED, _LEAST_SACCADES = 10, 0.5, 3
 
@@ -34,7 +34,7 @@ class ForestMatcher:
         if not identifies:
             chosen = balanced(labels == 0, np.random.default_rng(0))
             features, labels = features[chosen], np.minimum(labels[chosen], 1)
-        self._forest, self._count, self._identifies = forest().fit(features, labels), len(profiles), identifies
+        self._forest, self._count, self._identifies = train_forest(features, labels), len(profiles), identifies
         self.can_verify = len(set(people)) > LEAST_COLLEAGUES
         self.scale = Scale(separation=0, accept=1.1, reject=-0.7)  # three votes in four, and one in three
         self._recent = Gaze.empty()
