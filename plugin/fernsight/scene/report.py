@@ -7,7 +7,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from fernsight_biometrics.paper.features import semantic_totals
 
 from fernsight.files import refuse_to_replace, replacing
 from fernsight.formats.tables import spreadsheet_text
@@ -16,6 +15,7 @@ from fernsight.scene import NO_CLASS
 from fernsight.scene.recording import Look
 from fernsight_biometrics.events import detect_events
 from fernsight_biometrics.gaze import SCENE_CLASSES, Gaze
+from fernsight_biometrics.paper.features import semantic_totals
 
 _TABLE_4_START = ["Subject ID", "Route", "Window Size", "Segment ID"]
 _FIXATION_HEADER = ["timestamp", "duration_ms", "world_index", "norm_pos_x", "norm_pos_y", "label"]
