@@ -13,9 +13,8 @@ from fernsight.formats.labelled import LabelledRecording
 from fernsight.pupils.stock import ellipse_of, stock_detector, stock_is_installed
 from fernsight.shims.fallback import FAILED_CONFIDENCE
 from fernsight_detector import Detector
-from fernsight_detector.pupil import Ellipse, LabelledImage, Pupil
+from fernsight_detector.pupil import HIT_DISTANCE_PX, Ellipse, LabelledImage, Pupil
 
-HIT_PX = 5
 OURS = "Fernsight"
 # The second has the one setting that helps Pupil 2D most on the sets that we know.
 PEERS = {"Pupil 2D": {}, "Pupil 2D, intensity range 50": {"intensity_range": 50}}
@@ -60,7 +59,7 @@ class Evaluation:
             for number, image in enumerate(recording.images()):
                 pupil = self._detector.detect(image.gray)
                 error = self._note(OURS, recording.name, image, (pupil.x, pupil.y), pupil.found)
-                if image.label and error > HIT_PX:
+                if image.label and error > HIT_DISTANCE_PX:
                     worst = self._worst[recording.name]
                     heapq.heappush(worst, Miss(error, serial, recording.name, number, image.gray, image.label, pupil))
                     if len(worst) > math.ceil(2 * _WORST_KEPT / len(recordings)):

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from fernsight.pages import Page
-from fernsight.pupils.evaluation import HIT_PX, OURS, Evaluation, Miss, Outcome
+from fernsight.pupils.evaluation import OURS, Evaluation, Miss, Outcome
+from fernsight_detector.pupil import HIT_DISTANCE_PX
 
 _COLOURS = ("#11853f", "#d98e00", "#7a5cc7")
 _LARGEST_ERROR_PX = 15
@@ -18,7 +19,7 @@ def detector_report(evaluation: Evaluation, title: str) -> Page:
     detectors, ours = list(evaluation.outcomes), evaluation.outcomes[OURS]
     page = Page(title)
     page.text(
-        f"A hit is a centre within {HIT_PX} px of the label. Each image is seen with no tracking, "
+        f"A hit is a centre within {HIT_DISTANCE_PX:g} px of the label. Each image is seen with no tracking, "
         "and each recording weighs the same. A detector's best guess counts, whatever its confidence."
     )
     if detectors == [OURS]:
@@ -53,14 +54,14 @@ def _overall(evaluation: Evaluation, detector: str) -> list[str]:
     closed = [found for outcome in outcomes for found in outcome.closed_found]
     return [
         detector,
-        f"{evaluation.mean_rates(detector, [HIT_PX])[0]:.1%}",
+        f"{evaluation.mean_rates(detector, [HIT_DISTANCE_PX])[0]:.1%}",
         f"{median:.2f}" if math.isfinite(median) else "no answer",
         f"{sum(closed)} of {len(closed)}",
     ]
 
 
 def _hit_rate(outcome: Outcome) -> str:
-    return f"{outcome.rates([HIT_PX])[0]:.1%}" if outcome.errors else ""
+    return f"{outcome.rates([HIT_DISTANCE_PX])[0]:.1%}" if outcome.errors else ""
 
 
 def _curves(evaluation: Evaluation) -> Figure:
@@ -69,7 +70,7 @@ def _curves(evaluation: Evaluation) -> Figure:
     limits = np.linspace(0, _LARGEST_ERROR_PX, 10 * _LARGEST_ERROR_PX + 1)
     for detector, colour in zip(evaluation.outcomes, _COLOURS, strict=False):
         axes.plot(limits, evaluation.mean_rates(detector, limits), color=colour, label=detector)
-    axes.axvline(HIT_PX, color="gray", linestyle=":")
+    axes.axvline(HIT_DISTANCE_PX, color="gray", linestyle=":")
     axes.set(xlim=(0, _LARGEST_ERROR_PX), ylim=(0, 1.01), xlabel="Pixel error", ylabel="Detection rate")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)

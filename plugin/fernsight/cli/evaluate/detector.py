@@ -18,9 +18,10 @@ def command(
     """Measure the detector on labelled eye images, beside Pupil 2D where that is installed."""
     from fernsight.files import refuse_to_replace
     from fernsight.formats.labelled import read_labelled
-    from fernsight.pupils.evaluation import HIT_PX, Evaluation
+    from fernsight.pupils.evaluation import Evaluation
     from fernsight.pupils.report import detector_report
     from fernsight_detector import Detector
+    from fernsight_detector.pupil import HIT_DISTANCE_PX
 
     if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
         raise ValueError(f"the report must be an .html file in a folder that exists, not {output}")
@@ -31,5 +32,5 @@ def command(
         pass
     detector_report(evaluation, f"{_TITLE} {dataset.resolve().name}").save(output)
     for detector in evaluation.outcomes:
-        print(f"{detector}: {evaluation.mean_rates(detector, [HIT_PX])[0]:.1%} within {HIT_PX} px")
+        print(f"{detector}: {evaluation.mean_rates(detector, [HIT_DISTANCE_PX])[0]:.1%} within {HIT_DISTANCE_PX:g} px")
     print(f"Wrote {output}")
