@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .events import BLINK, FIXATION, SACCADE, EyeEvents
 from .gaze import Gaze
+from .kernels import kernel
 
 REACH_S = 3.0
 CONDITIONS = 10
@@ -65,7 +65,7 @@ def conditions(recordings: Sequence[Tables]) -> np.ndarray:
     return np.array([*medians, np.sqrt(seconds[:, 2].sum() / max(len(seconds), 1))])
 
 
-@njit(cache=True)
+@kernel()
 def _at(t: np.ndarray, z: np.ndarray, when: float, first: int, stop: int) -> complex:
     """The position at a time, interpolated among the samples [first, stop); NaN outside them."""
     for i in range(first + 1, stop):
@@ -74,7 +74,7 @@ def _at(t: np.ndarray, z: np.ndarray, when: float, first: int, stop: int) -> com
     return complex(np.nan, np.nan)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _saccades(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, runs: np.ndarray, rate: float) -> np.ndarray:
     tick, reach = 0.004 * np.sqrt(250 / min(rate, 250.0)), max(1, round(rate / 250))
     rows, count = np.full((len(runs), 52), np.nan), 0
@@ -139,7 +139,7 @@ def _saccades(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, runs: np.ndarray,
     return rows[:count]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _fixations(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, runs: np.ndarray, rate: float) -> np.ndarray:
     rows, count = np.full((len(runs), 23), np.nan), 0
     for r in range(len(runs) - 1):
@@ -177,7 +177,7 @@ def _fixations(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, runs: np.ndarray
     return rows[:count]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _blinks(t: np.ndarray, x: np.ndarray, y: np.ndarray, runs: np.ndarray) -> np.ndarray:
     rows, count = np.full((len(runs), 8), np.nan), 0
     for r in range(1, len(runs) - 1):
@@ -196,7 +196,7 @@ def _blinks(t: np.ndarray, x: np.ndarray, y: np.ndarray, runs: np.ndarray) -> np
     return rows[:count]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _seconds(t: np.ndarray, z: np.ndarray, pupil: np.ndarray, labels: np.ndarray, rate: float) -> np.ndarray:
     """How gaze and pupil wander over longer lags, and the rhythm of the slow movements, which follows the
     head.

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from .descriptors import Tables
+from .kernels import kernel
 
 _FIRST_MEASURE = (4, 2, 1, 1)  # of each table; the columns before it are time and context
 MEASURES = (48, 21, 7, 61)
@@ -67,7 +67,7 @@ def _regress(terms: np.ndarray, measures: np.ndarray) -> np.ndarray:
     return np.linalg.solve(grams, (np.nan_to_num(measures, posinf=0, neginf=0).T @ terms)[..., None])[..., 0].T
 
 
-@njit(cache=True)
+@kernel()
 def _context(table: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's regression terms, and its weight in each bin."""
     terms, bins = np.ones((len(rows), TERMS[table])), np.ones((len(rows), _BINS[table]))
@@ -94,7 +94,7 @@ def _context(table: int, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return terms, bins
 
 
-@njit(cache=True)
+@kernel()
 def _accumulate(
     table: int, rows: np.ndarray, regression: np.ndarray, edges: np.ndarray, totals: np.ndarray, offset: int
 ) -> None:

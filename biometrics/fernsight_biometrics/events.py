@@ -9,9 +9,9 @@ whole recording.
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from .gaze import Gaze
+from .kernels import kernel
 
 LOST, FIXATION, SACCADE, BLINK = range(4)
 MEMORY_S, LOOKAHEAD_S = 1.5, 1.0
@@ -55,7 +55,7 @@ def detect_events(gaze: Gaze, rate_hz: float | None = None) -> EyeEvents:
     return EyeEvents(*_detect(gaze.t, gaze.x, gaze.y, gaze.rescued, float(rate_hz or gaze.rate_hz or 1)))
 
 
-@njit(cache=True)
+@kernel()
 def _median(values: np.ndarray, count: int) -> float:
     """Of the first `count` values, which it sorts. They are few, so insertion beats numpy's median."""
     if count == 0:
@@ -69,7 +69,7 @@ def _median(values: np.ndarray, count: int) -> float:
     return (values[(count - 1) // 2] + values[count // 2]) / 2
 
 
-@njit(cache=True)
+@kernel()
 def _local_median(values: np.ndarray, cell: np.ndarray, before: int, after: int, stride: int) -> np.ndarray:
     """For each sample, the median of the medians of the cells around its own. NaN is left out."""
     n = len(values)
@@ -98,7 +98,7 @@ def _local_median(values: np.ndarray, cell: np.ndarray, before: int, after: int,
     return result
 
 
-@njit(cache=True)
+@kernel()
 def _velocity(t: np.ndarray, position: np.ndarray, joined: np.ndarray, reach: int) -> np.ndarray:
     """Of the step into each sample, from up to `reach` samples on each side. NaN where too few are there."""
     velocity = np.full(len(t), np.nan)
@@ -113,7 +113,7 @@ def _velocity(t: np.ndarray, position: np.ndarray, joined: np.ndarray, reach: in
     return velocity
 
 
-@njit(cache=True)
+@kernel()
 def _mark_saccades(
     t: np.ndarray,
     x: np.ndarray,
@@ -175,7 +175,7 @@ def _mark_saccades(
         last_first, last_end, last_amplitude = first, end, amplitude
 
 
-@njit(cache=True)
+@kernel()
 def _detect(
     t: np.ndarray, x: np.ndarray, y: np.ndarray, rescued: np.ndarray, rate: float
 ) -> tuple[np.ndarray, np.ndarray]:

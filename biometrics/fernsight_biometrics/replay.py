@@ -1,7 +1,8 @@
 """Notices gaze that has been seen before: an enrolment recording played back, or a loop."""
 
 import numpy as np
-from numba import njit
+
+from .kernels import kernel
 
 _RUN = 6  # nobody makes this many saccades twice, alike in step and in timing
 _REMEMBERED = 30_000  # about three hours
@@ -37,7 +38,7 @@ def _steps(saccades: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(steps)
 
 
-@njit(cache=True)
+@kernel()
 def _occurs(run: np.ndarray, history: np.ndarray, slack_s: float) -> bool:
     for start in range(len(history) - len(run) + 1):
         for k in range(len(run)):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-from numba import njit
 
 from fernsight_detector.confidence import chance_of_hit
 from fernsight_detector.ferns import Ferns
 from fernsight_detector.fitting import Estimate, best_finalist, settle, shortlist
+from fernsight_detector.kernels import kernel
 from fernsight_detector.model import Model
 from fernsight_detector.network import FernNetwork
 from fernsight_detector.outline import fit_outline
@@ -37,7 +37,7 @@ class Cascade(NamedTuple):
         return cls(model.searches[0].ready(), sifter, fitter, polisher, model.calibration)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def examine(
     gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float
 ) -> tuple[Estimate, tuple[float, ...]]:
@@ -56,7 +56,7 @@ def examine(
     return final, (1.0, np.log(polished.error), rough.presence, polished.presence, disagreement, support)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def locate(gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float) -> Answer:
     final, clues = examine(gray, cascade, x, y, radius)
     ratio, diameter = np.exp(np.hypot(final.stretch, final.shear)), 2 * final.radius

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import uint64
+
+from fernsight_detector.kernels import kernel
 
 
 class Ferns(NamedTuple):
@@ -18,7 +19,7 @@ class Ferns(NamedTuple):
     """The number of cells that a frame is resampled to before the vote."""
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def find_leaves(image: np.ndarray, taps: np.ndarray, reach: int, leaves: np.ndarray) -> None:
     """Writes one fern's leaf at each position of `flat_span`. `leaves` is uint8 for up to 8 bits, which is fastest."""
     pixels, stride = image.ravel(), image.shape[1]
@@ -31,7 +32,7 @@ def find_leaves(image: np.ndarray, taps: np.ndarray, reach: int, leaves: np.ndar
             leaves[at] = leaves[at] + leaves[at] + np.uint8(np.int8(pixels[far + at] - pixels[near + at]) > margin)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def flat_span(image: np.ndarray, reach: int) -> int:
     """How many positions lie from the first pixel inside the margin to the last, reading row by row.
 
@@ -40,7 +41,7 @@ def flat_span(image: np.ndarray, reach: int) -> int:
     return (image.shape[0] - 2 * reach) * image.shape[1] - 2 * reach
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def vote(image: np.ndarray, ferns: Ferns) -> np.ndarray:
     """The summed votes, int32, at each pixel of a normalised image that lies inside the ferns' reach.
 
@@ -55,7 +56,7 @@ def vote(image: np.ndarray, ferns: Ferns) -> np.ndarray:
     return total.reshape(height, image.shape[1])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _add_votes(image: np.ndarray, ferns: Ferns, leaves: np.ndarray, total: np.ndarray) -> None:
     # Ferns come in pairs, which halves the passes over the total.
     for fern in range(0, len(ferns.taps), 2):

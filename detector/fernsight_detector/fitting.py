@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from fernsight_detector.ferns import Ferns
+from fernsight_detector.kernels import kernel
 from fernsight_detector.network import (
     LOG_ERROR,
     LOG_RADIUS,
@@ -44,7 +44,7 @@ class Estimate(NamedTuple):
     """The expected error of the centre, in pixels."""
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _read(outputs: np.ndarray, x: float, y: float, radius: float) -> Estimate:
     def bounded(output: int, limit: float) -> float:
         return min(max(np.float64(outputs[output]), -limit), limit)
@@ -60,14 +60,14 @@ def _read(outputs: np.ndarray, x: float, y: float, radius: float) -> Estimate:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def refit(gray: np.ndarray, network: FernNetwork, x: float, y: float, radius: float) -> Estimate:
     """One step from a circle towards the pupil near it."""
     patch = patch_around(gray, x, y, radius / network.radius, network.reach)
     return _read(judge(patch, network), x, y, radius)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def shortlist(gray: np.ndarray, ferns: Ferns, sifter: FernNetwork, flattened: bool) -> list[Estimate]:
     """1 to FINALISTS distinct places that look most like a pupil, best first."""
     circles, patches = propose(gray, ferns, PROPOSALS, flattened)
@@ -90,13 +90,13 @@ def shortlist(gray: np.ndarray, ferns: Ferns, sifter: FernNetwork, flattened: bo
     return finalists
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _alike(a: Estimate, b: Estimate) -> bool:
     near = (a.x - b.x) ** 2 + (a.y - b.y) ** 2 < 0.5 * a.radius * b.radius
     return near and 0.7 < a.radius / b.radius < 1.4
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def settle(gray: np.ndarray, network: FernNetwork, start: Estimate) -> Estimate:
     """Steps until the verdict comes from a patch that is centred on what it judges."""
     for _ in range(_MOST_STEPS):
@@ -107,7 +107,7 @@ def settle(gray: np.ndarray, network: FernNetwork, start: Estimate) -> Estimate:
     return start
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def best_finalist(gray: np.ndarray, fitter: FernNetwork, finalists: list[Estimate], best: Estimate) -> Estimate:
     """The likeliest of the finalists, once settled, and the `best` so far."""
     for finalist in finalists:

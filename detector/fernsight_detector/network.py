@@ -7,8 +7,9 @@ read the sum, so that ferns can qualify each other: a missing edge is forgiven w
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import uint64
+
+from fernsight_detector.kernels import kernel
 
 BITS = 4
 
@@ -38,7 +39,7 @@ def to_comparisons(taps: np.ndarray, reach: int) -> np.ndarray:
     return np.ascontiguousarray([*offsets, margin + 128], np.uint16)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def leaves_of(patch: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
     """Each fern's row in the table of vectors, for a normalised patch of side 2 * reach + 1."""
     pixels, count = patch.ravel(), uint64(comparisons.shape[1])
@@ -56,7 +57,7 @@ def leaves_of(patch: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
     return leaves
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def add_vectors(vectors: np.ndarray, leaves: np.ndarray, total: np.ndarray) -> None:
     for fern in range(0, len(leaves), 4):
         a, b, c, d = leaves[fern], leaves[fern + 1], leaves[fern + 2], leaves[fern + 3]
@@ -64,7 +65,7 @@ def add_vectors(vectors: np.ndarray, leaves: np.ndarray, total: np.ndarray) -> N
             total[unit] += vectors[a, unit] + vectors[b, unit] + vectors[c, unit] + vectors[d, unit]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def judge(patch: np.ndarray, network: FernNetwork) -> np.ndarray:
     """The OUTPUTS for a normalised patch of side 2 * reach + 1."""
     hidden, output, width = network.hidden, network.output, network.vectors.shape[1]

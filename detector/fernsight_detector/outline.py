@@ -4,10 +4,10 @@ Arrays run over the rays last and hold float32, so that numba works on many rays
 """
 
 import numpy as np
-from numba import njit
 from numpy import float32, uint64
 
 from fernsight_detector.fitting import Estimate
+from fernsight_detector.kernels import kernel
 
 _RAYS, _SAMPLES = 40, 13
 _SPACING = 0.045
@@ -22,7 +22,7 @@ _EDGE_NOISE = 0.04
 """In radii. Larger than one ray's own noise, since neighbouring rays err together."""
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def fit_outline(gray: np.ndarray, estimate: Estimate) -> tuple[Estimate, float]:
     """The refined estimate, and the share of its outline that was seen as an edge."""
     elongation = np.hypot(estimate.stretch, estimate.shear) + 1e-9
@@ -43,7 +43,7 @@ def fit_outline(gray: np.ndarray, estimate: Estimate) -> tuple[Estimate, float]:
     return refined, support
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sample_rays(gray: np.ndarray, x: float, y: float, xx: float, xy: float, yy: float, spacing: float) -> np.ndarray:
     """Grey levels across the outline, shaped (_SAMPLES, _RAYS); zero on rays that leave the image."""
     profiles, pixels, stride = np.zeros((_SAMPLES, _RAYS), np.float32), gray.ravel(), gray.shape[1]
@@ -67,7 +67,7 @@ def sample_rays(gray: np.ndarray, x: float, y: float, xx: float, xy: float, yy: 
     return profiles
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _find_edges(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each ray's rise from dark to bright, in samples from its middle, and whether it looks like the others'."""
     rays = uint64(profiles.shape[1])
@@ -89,7 +89,7 @@ def _find_edges(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return moment / mass, (rises > max(0.4 * typical, 2.0)) & (rises < 2.5 * typical)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def median(values: np.ndarray) -> float32:
     """Of values that are not negative. By counting, which for so few values is quicker than sorting."""
     middle = float32(0)
@@ -101,7 +101,7 @@ def median(values: np.ndarray) -> float32:
     return middle
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _fit_harmonics(offsets: np.ndarray, seen: np.ndarray, prior: float) -> tuple[np.ndarray, float]:
     """Robust least squares, in samples. `prior`, in rays, holds on to the estimate where edges are missing."""
     change, weights, system = np.zeros(5, np.float32), np.empty(_RAYS, np.float32), np.empty((5, 6), np.float32)
@@ -121,7 +121,7 @@ def _fit_harmonics(offsets: np.ndarray, seen: np.ndarray, prior: float) -> tuple
     return change, np.float64(weights.sum()) / _RAYS
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _weighted_dot(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> float32:
     total = float32(0)
     for ray in range(_RAYS):
@@ -129,7 +129,7 @@ def _weighted_dot(weights: np.ndarray, first: np.ndarray, second: np.ndarray) ->
     return total
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def solve(system: np.ndarray) -> np.ndarray:
     """Gauss-Jordan, in place, on a positive definite 5x6 [A | b]; LAPACK's overhead would exceed the whole fit."""
     for pivot in range(5):

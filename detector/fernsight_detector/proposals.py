@@ -1,10 +1,10 @@
 """The coarse stage: where in the frame, and at what size, a pupil may be."""
 
 import numpy as np
-from numba import njit
 from numpy import uint64
 
 from fernsight_detector.ferns import Ferns, vote
+from fernsight_detector.kernels import kernel
 from fernsight_detector.sampling import halve, overview
 
 LEVELS = 4
@@ -12,7 +12,7 @@ PUPIL_RADIUS_CELLS = 2.0
 """A pupil is sought on the level where its radius is nearest to this."""
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def pyramid(gray: np.ndarray, area: float, margin: int, flattened: bool) -> tuple[list[np.ndarray], float]:
     """LEVELS normalised images, each half the last, and the first one's cell size in pixels."""
     finest, step = overview(gray, area, margin, flattened)
@@ -22,7 +22,7 @@ def pyramid(gray: np.ndarray, area: float, margin: int, flattened: bool) -> tupl
     return levels, step
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def propose(gray: np.ndarray, ferns: Ferns, count: int, flattened: bool) -> tuple[np.ndarray, np.ndarray]:
     """The best 1 to `count` peaks of the vote: circles (x, y, radius) in pixels, and the patch around each."""
     levels, step = pyramid(gray, ferns.area, ferns.reach, flattened)
@@ -46,7 +46,7 @@ def propose(gray: np.ndarray, ferns: Ferns, count: int, flattened: bool) -> tupl
 _NO_PEAK = -(2**31)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _collect_peaks(votes: np.ndarray, width: int, level: int, peaks: np.ndarray) -> None:
     """Inserts local maxima into `peaks`, rows of (vote, level, row, column) in falling order."""
     height, weakest = len(votes), peaks[-1, 0]

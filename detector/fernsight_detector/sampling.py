@@ -6,14 +6,15 @@ stop it from vectorising.
 """
 
 import numpy as np
-from numba import njit
 from numpy import uint64
+
+from fernsight_detector.kernels import kernel
 
 _TAPS = 4
 _DARKEST = 16
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def resample(image: np.ndarray, left: float, top: float, step: float, height: int, width: int) -> np.ndarray:
     """Cells of `step` pixels from the corner (left, top), each the sum of 4x4 evenly spread pixels.
 
@@ -43,7 +44,7 @@ def resample(image: np.ndarray, left: float, top: float, step: float, height: in
     return cells
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _tap_positions(start: float, step: float, cells: int, limit: int) -> np.ndarray:
     positions = np.empty(cells * _TAPS, np.uint32)
     for tap in range(len(positions)):
@@ -52,7 +53,7 @@ def _tap_positions(start: float, step: float, cells: int, limit: int) -> np.ndar
     return positions
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def normalise(cells: np.ndarray, border: int) -> np.ndarray:
     """Removes offset and gain, and compresses highlights so that a glint cannot hide a dark pupil's edge.
 
@@ -79,7 +80,7 @@ def normalise(cells: np.ndarray, border: int) -> np.ndarray:
     return normalised.reshape(cells.shape)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def flatten(cells: np.ndarray, reach: int) -> np.ndarray:
     """Each cell against the mean of the square around it, which removes glare and shading."""
     height, width = cells.shape
@@ -99,14 +100,14 @@ def flatten(cells: np.ndarray, reach: int) -> np.ndarray:
     return flat
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def patch_around(gray: np.ndarray, x: float, y: float, step: float, reach: int) -> np.ndarray:
     """The normalised square of 2 * reach + 1 cells whose middle cell is centred on (x, y)."""
     corner, side = (reach + 0.5) * step, 2 * reach + 1
     return normalise(resample(gray, x - corner, y - corner, step, side, side), reach // 2)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def overview(gray: np.ndarray, area: float, margin: int, flattened: bool = False) -> tuple[np.ndarray, float]:
     """The whole frame in about `area` cells, with a margin all round, and the size of a cell in pixels."""
     step = max(np.sqrt(gray.size / area), max(gray.shape) / area)
@@ -118,7 +119,7 @@ def overview(gray: np.ndarray, area: float, margin: int, flattened: bool = False
     return normalise(cells, margin + min(height, width) // 12), step
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def halve(level: np.ndarray, margin: int) -> np.ndarray:
     """The next level of a pyramid, with the same margin, which must be at least 1."""
     height, width = (level.shape[0] + 1) // 2 - margin, (level.shape[1] + 1) // 2 - margin

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
 from numpy import uint64
 from numpy.random import Generator
 
 from fernsight_detector.features import random_features, to_taps
 from fernsight_detector.ferns import Ferns, vote
+from fernsight_detector.kernels import kernel
 from fernsight_detector.model import StoredFerns
 from fernsight_detector.proposals import PUPIL_RADIUS_CELLS, pyramid
 from fernsight_detector.pupil import LabelledImage
@@ -94,7 +94,7 @@ def _choose_features(
     return np.array(chosen), leaves
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def overlap(bins: np.ndarray, bit: np.ndarray, weights: np.ndarray) -> float:
     """The Bhattacharyya coefficient of the two classes over the leaves: the loss that boosting would leave."""
     mass = np.zeros(2 ** (_BITS + 1))

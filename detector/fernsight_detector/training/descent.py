@@ -1,11 +1,11 @@
 """Trains a fern network by gradient descent, and rounds it for the model file."""
 
 import numpy as np
-from numba import njit
 from numpy import uint64
 from numpy.random import Generator
 
 from fernsight_detector.features import to_taps
+from fernsight_detector.kernels import kernel
 from fernsight_detector.model import StoredNetwork
 from fernsight_detector.network import (
     BITS,
@@ -126,7 +126,7 @@ class Descent:
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _find_leaves(patches: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
     leaves = np.empty((len(patches), comparisons.shape[1] // BITS), np.uint16)
     for example in range(len(patches)):
@@ -134,7 +134,7 @@ def _find_leaves(patches: np.ndarray, comparisons: np.ndarray) -> np.ndarray:
     return leaves
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sum_vectors(vectors: np.ndarray, leaves: np.ndarray) -> np.ndarray:
     summed = np.zeros((len(leaves), vectors.shape[1]), np.float32)
     for first in range(0, leaves.shape[1], _FERNS_IN_CACHE):
@@ -143,7 +143,7 @@ def sum_vectors(vectors: np.ndarray, leaves: np.ndarray) -> np.ndarray:
     return summed
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def spread_over_leaves(slopes: np.ndarray, leaves: np.ndarray, rows: int) -> np.ndarray:
     gradient = np.zeros((rows, slopes.shape[1]), np.float32)
     for first in range(0, leaves.shape[1], _FERNS_IN_CACHE):
@@ -154,7 +154,7 @@ def spread_over_leaves(slopes: np.ndarray, leaves: np.ndarray, rows: int) -> np.
     return gradient
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def adam(weights: np.ndarray, gradient: np.ndarray, moments: np.ndarray, rate: float) -> None:
     step, keep = np.float32(rate), np.float32(1 - rate * _WEIGHT_DECAY)
     mean, power = moments[0], moments[1]
