@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from fernsight.cli import app
 
@@ -17,6 +18,17 @@ def test_a_command_takes_the_arguments_shown(line):
     name, *arguments = shlex.split(line, comments=True)
     context = typer.main.get_command(app).commands[name].make_context(name, arguments)
     assert context.args == []
+
+
+def test_no_help_page_asks_for_a_switchs_value():
+    def pages(command, *words):
+        yield CliRunner().invoke(app, [*words, "--help"]).output
+        for name, below in getattr(command, "commands", {}).items():
+            yield from pages(below, *words, name)
+
+    for page in pages(typer.main.get_command(app)):
+        assert "Show this message" in page
+        assert "bool" not in page.lower()
 
 
 def test_links_lead_to_pages_and_headings_that_exist():

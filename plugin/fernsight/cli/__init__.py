@@ -5,6 +5,8 @@ import sys
 
 import typer
 
+from fernsight.cli.help import show_switches_bare
+
 COMMANDS = {
     "Setting up": ("demo", "install", "uninstall", "doctor"),
     "Pupils": ("detect", "adapt", "train"),
@@ -26,6 +28,7 @@ for panel, names in COMMANDS.items():
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:
             app.command(name, rich_help_panel=panel)(command)
+show_switches_bare(app)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -21,6 +21,8 @@ MAX_PIXELS = 4096 * 4096
 # A recording that Capture could not finish cleanly may hold a last frame or two that have no timestamp.
 _MAX_UNTIMED_FRAMES = 2
 _LUMA_FIRST = re.compile(r"gray|nv12|nv21|yuvj?4\d\dp")
+# Before 19, PyAV refuses a video with a tag that is not UTF-8 unless it is told otherwise.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
 class EyeFrame(NamedTuple):
@@ -110,14 +112,14 @@ def _eye_id(video: Path) -> int | None:
 @contextmanager
 def video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
     try:
-        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        with av.open(str(path.absolute()), **_ANY_METADATA) as container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise ValueError(f"{path} holds no video")
             stream = container.streams.video[0]
-            if stream.width * stream.height > MAX_PIXELS:
+            decoder = stream.codec_context
+            if decoder.width * decoder.height > MAX_PIXELS:
                 raise ValueError(f"the frames of {path} are over the limit of {MAX_PIXELS} pixels")
-            stream.codec_context.options = {"max_pixels": str(2 * MAX_PIXELS)}
-            stream.thread_count = 1
+            decoder.options, decoder.thread_count = {"max_pixels": str(2 * MAX_PIXELS)}, 1
             yield container, stream
     except av.FFmpegError as error:
         raise ValueError(f"cannot read {path} as a video: {error.strerror}") from error
@@ -136,8 +138,8 @@ def _decode(path: Path) -> Iterator[EyeFrame]:
                 continue
             for frame in frames:
                 if timestamps is None:
-                    stated = frame.time
-                    is_usable = stated is not None and stated > timestamp and container.format.name != "avi"
+                    stated = -np.inf if frame.time is None else frame.time
+                    is_usable = stated > timestamp and container.format.name != "avi"
                     timestamp = stated if is_usable else max(number * period, timestamp + period / 2)
                     yield EyeFrame(number, timestamp, _gray(frame))
                 elif number < len(timestamps):

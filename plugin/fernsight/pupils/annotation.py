@@ -8,7 +8,7 @@ import av
 import cv2
 import numpy as np
 
-from fernsight.formats.eye_video import EyeFrame
+from fernsight.formats.eye_video import EyeFrame, video_stream
 from fernsight_detector.pupil import Ellipse
 
 _OURS, _STOCK = (25, 230, 100), (250, 200, 0)  # RGB, as in the eye window
@@ -38,8 +38,9 @@ class AnnotatedVideo:
     def add(self, frame: EyeFrame, outline: Ellipse | None, is_ours: bool) -> None:
         if self._stream is None:
             self._stream = self._container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
-            self._stream.height, self._stream.width = (side + side % 2 for side in frame.gray.shape)
-            self._stream.time_base = self._stream.codec_context.time_base = _TICK
+            encoder = self._stream.codec_context
+            encoder.height, encoder.width = (side + side % 2 for side in frame.gray.shape)
+            self._stream.time_base = encoder.time_base = _TICK
         else:
             step = frame.timestamp - self._last_timestamp
             self._seconds += step if 2 * _TICK < step < 10 else _STILL_S
@@ -54,9 +55,9 @@ class AnnotatedVideo:
 
 def is_annotated_video(path: Path) -> bool:
     try:
-        with av.open(str(path.absolute()), metadata_errors="ignore") as container:
+        with video_stream(path) as (container, _):
             return container.metadata.get("comment") == _MARK
-    except av.FFmpegError:
+    except ValueError:
         return False
 
 

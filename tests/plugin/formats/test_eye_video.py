@@ -10,13 +10,19 @@ from fernsight.formats.eye_video import find_eye_videos, read_image
 
 def write_video(path, levels, codec="mjpeg", pixel_format="yuvj422p", size=(50, 34)):
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, rate=50)
-        (stream.width, stream.height), stream.pix_fmt = size, pixel_format
+        stream = container.add_stream(codec, rate=50, width=size[0], height=size[1], pix_fmt=pixel_format)
         for level in levels:
             gray = np.full(size[::-1], level, np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(gray, "gray")))
         container.mux(stream.encode())
     return path
+
+
+def test_a_tag_that_is_not_utf_8_does_not_matter(tmp_path):
+    path = write_video(tmp_path / "eye.avi", [50, 60])
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe4\xff\xfe"))
+    assert len(frames_of(path)) == 2
 
 
 def frames_of(path):

@@ -53,8 +53,9 @@ def paste(gray, reference, corners):
 def write_world_video(path, frames, start, rate_hz=10, codec="mpeg4"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate_hz)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt, stream.bit_rate = "yuvj422p" if codec == "mjpeg" else "yuv420p", 4_000_000
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt, encoder.bit_rate = "yuvj422p" if codec == "mjpeg" else "yuv420p", 4_000_000
         for bgr in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(bgr, "bgr24")))
         container.mux(stream.encode())
