@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -12,6 +14,7 @@ CHECKOUT = Path(__file__).resolve().parent
 # Pupil starts its workers from the first, so the checkout can move, and a demo or a test never alters them.
 INSTALLED = Path.home() / ".fernsight" / "environment"
 DEVELOPMENT = CHECKOUT / ".venv"
+PINS = CHECKOUT / "constraints.txt"
 COMMAND_LINK = Path.home() / ".local" / "bin" / "fernsight"
 WINDOWS = sys.platform == "win32"
 
@@ -23,28 +26,37 @@ def program(environment: Path, name: str) -> Path:
 def run(environment: Path, *arguments: object, quiet: bool = False, cwd: "Path | None" = None) -> int:
     """Runs the environment's Python, and returns its exit code."""
     output = subprocess.DEVNULL if quiet else None
-    # The first would hide from pip what the environment lacks; the second would slow every start.
-    dropped = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    # These would hide from pip what the environment lacks, slow every start, and on macOS lead to another Python.
+    dropped = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "__PYVENV_LAUNCHER__")
     variables = {name: value for name, value in os.environ.items() if name not in dropped}
     command = [str(program(environment, "python")), *map(str, arguments)]
     return subprocess.call(command, stdout=output, stderr=output, cwd=cwd, env=variables)
 
 
+def is_usable(environment: Path) -> bool:
+    """Whether it still starts, which an upgrade of the system can end, and has the Python that runs this script."""
+    build = "sys.version_info[:2], sysconfig.get_platform()"
+    check = f"import pip, sys, sysconfig; sys.exit(({build}) != {sys.version_info[:2], sysconfig.get_platform()})"
+    return program(environment, "python").exists() and not run(environment, "-c", check, quiet=True)
+
+
 def prepare(environment: Path, *requirement: object) -> None:
     print(f"Setting up {environment} ...", flush=True)
-    # An upgrade of the system's Python can leave an environment that no longer starts.
-    if not program(environment, "python").exists() or run(environment, "-m", "pip", "-V", quiet=True):
+    if not is_usable(environment):
         try:
             venv.create(environment, clear=True, symlinks=not WINDOWS, with_pip=True)
         except subprocess.CalledProcessError:
             sys.exit("This Python cannot make an environment. On Debian or Ubuntu: apt install python3-venv")
-    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", "--no-compile")
+    pip: tuple[str, ...] = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile")
+    pip += ("--only-binary=:all:", "--constraint", str(PINS))
     if run(environment, *pip, *requirement):
-        sys.exit("pip could not install Fernsight; its message above says why.")
+        sys.exit(
+            "pip could not install Fernsight; its message above says why. For older systems see docs/installing.md."
+        )
     # Pupil's own detector. It asks for a second OpenCV, which would overwrite ours, and has few wheels.
     stock = ["pupil-detectors"] if WINDOWS else ["pupil-detectors", "cysignals"]
-    if run(environment, *pip, "--no-deps", "--only-binary=:all:", *stock, quiet=True):
-        print("pupil-detectors has no wheel for this Python. The plugins work without it.")
+    if run(environment, *pip, "--no-deps", *stock, quiet=True):
+        print("Left out pupil-detectors, which is built only for Python 3.11 on x86-64. The plugins work without it.")
 
 
 def link_command() -> None:
@@ -90,8 +102,9 @@ def main() -> int:
     job.add_argument("--uninstall", action="store_true", help="remove what was installed; profiles stay")
     parser.add_argument("--pupil-source", type=Path, metavar="DIR", help="a checkout of Pupil to install into")
     options = parser.parse_args()
-    if sys.version_info < (3, 11):  # noqa: UP036
-        parser.error("Fernsight needs Python 3.11 or newer")
+    newest = 13 if sys.platform == "darwin" and platform.machine() == "x86_64" else 14  # numba has left Intel Macs
+    if not (3, 11) <= sys.version_info[:2] <= (3, newest):
+        parser.error(f"Fernsight needs Python 3.11 to 3.{newest} here, and this is {platform.python_version()}")
     if options.pupil_source and (options.demo or options.test):
         parser.error("--demo and --test touch no Pupil folder, so they take no --pupil-source")
     if options.demo:

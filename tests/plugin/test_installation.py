@@ -12,6 +12,8 @@ from fernsight.doctor.setup import check_shims, check_workers
 from fernsight.installation import PACKAGE, install, uninstall
 from fernsight.shims.installation import Installation, read_installation
 
+ROOT = Path(__file__).parents[2]
+
 
 @pytest.fixture(autouse=True)
 def user(tmp_path, monkeypatch):
@@ -99,7 +101,7 @@ class TestInstallScript:
 
     @pytest.fixture
     def script(self, user, tmp_path, monkeypatch):
-        spec = importlib.util.spec_from_file_location("install", Path(__file__).parents[2] / "install.py")
+        spec = importlib.util.spec_from_file_location("install", ROOT / "install.py")
         script = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(script)
         calls = []
@@ -125,6 +127,12 @@ class TestInstallScript:
         assert script("--uninstall")[-1][-1] == "uninstall"
         assert not [path for path in user.rglob("*") if "fernsight" in path.name]
 
+    def test_pip_is_always_held_to_the_pins(self, script):
+        installs = [command for job in ([], ["--demo"], ["--test"]) for command in script(*job) if "pip" in command]
+        assert len(installs) == 6
+        assert all(Path(command[command.index("--constraint") + 1]) == ROOT / "constraints.txt" for command in installs)
+        assert all("--no-deps" in command for command in installs if "pupil-detectors" in command)
+
     def test_the_demo_touches_nothing_of_the_users(self, script, user):
         assert script("--demo")[-1][-1] == "demo"
         assert not list(user.iterdir())
@@ -145,7 +153,7 @@ class TestInstallScript:
         assert not list(user.iterdir())
 
     def test_the_manuals_commands_and_options_exist(self, script, checkout):
-        manual = (Path(__file__).parents[2] / "docs" / "installing.md").read_text(encoding="utf-8")
+        manual = (ROOT / "docs" / "installing.md").read_text(encoding="utf-8")
         examples = re.findall(r"`(python install\.py|fernsight )([^`]*)`", manual)
         assert len(examples) > 10
         for program, arguments in examples:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fernsight.doctor.findings import Finding
-from fernsight.pupils.stock import ellipse_of, stock_detector, stock_is_installed
+from fernsight.pupils.stock import ellipse_of, how_to_install_stock, stock_detector, stock_is_installed
 from fernsight.shims.fallback import FAILED_CONFIDENCE
 from fernsight_detector import Detector, Pupil
 
@@ -32,7 +32,7 @@ def decode_frame(frame: dict[str, Any]) -> np.ndarray | None:
 def check_intensity_range(eye: int, frames: list[np.ndarray], properties: dict[str, Any]) -> Finding:
     """`properties` are those of the running 2D detector."""
     if not stock_is_installed():
-        mend = "Install pupil-detectors into Fernsight's environment."
+        mend = f"That needs Pupil's 2D detector: {how_to_install_stock()}"
         return Finding("note", f"Eye {eye}: intensity_range was not checked.", mend)
     detector = Detector()
     tried = [(gray, detector.detect(gray)) for gray in frames[:: len(frames) // FRAMES_TRIED + 1]]

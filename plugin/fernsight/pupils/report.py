@@ -23,7 +23,7 @@ def detector_report(evaluation: Evaluation, title: str) -> Page:
         "and each recording weighs the same. A detector's best guess counts, whatever its confidence."
     )
     if detectors == [OURS]:
-        page.text("Install pupil-detectors to see Pupil 2D beside it.")
+        page.text("Pupil 2D is not shown, as it is not installed. The manual's page on installing says how to add it.")
     page.table(
         ["Detector", "Hit rate", "Median error, px", "Closed eyes called found"],
         [_overall(evaluation, detector) for detector in detectors],
