@@ -1,3 +1,5 @@
+import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -18,3 +20,18 @@ def fernsight_home(tmp_path, monkeypatch):
     home = tmp_path / "fernsight-home"
     monkeypatch.setenv("FERNSIGHT_HOME", str(home))
     return home
+
+
+@pytest.fixture
+def hold_open(monkeypatch):
+    """Keeps a file from being replaced, as Excel does. Only on Windows is it enough to open it."""
+    held, replace = set(), Path.replace
+
+    def refusing(path, target):
+        if target in held:
+            raise PermissionError(13, "Access is denied")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    with ExitStack() as files:
+        yield (lambda path: files.enter_context(path.open("rb"))) if sys.platform == "win32" else held.add

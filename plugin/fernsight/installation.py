@@ -4,12 +4,11 @@ import contextlib
 import os
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import msgspec
 
-from fernsight.files import write_private
+from fernsight.files import partial_beside, write_private
 from fernsight.paths import home
 from fernsight.shims.installation import FILE_NAME, Installation
 
@@ -67,16 +66,19 @@ def install_shims(plugins: Path) -> None:
     """Copies the shims into one plugins folder, in place of any older ones."""
     plugins.mkdir(parents=True, exist_ok=True)
     # Not inside `plugins`, of which Pupil imports every entry.
-    with tempfile.TemporaryDirectory(dir=plugins.resolve().parent) as staging:
-        staged = Path(staging, PACKAGE)
-        staged.mkdir()
+    staging = partial_beside(plugins.resolve())
+    try:
+        staged = staging / PACKAGE
+        staged.mkdir(parents=True)
         for module in SHIMS.glob("*.py"):
             shutil.copyfile(module, staged / module.name)
         (staged / FILE_NAME).write_text(this_installation().to_json(), encoding="utf-8")
         (staged / "__pycache__").mkdir()  # If Capture made it, under sudo, the user could not empty it.
         if (plugins / PACKAGE).exists():
-            (plugins / PACKAGE).rename(Path(staging, "replaced"))
+            (plugins / PACKAGE).rename(staging / "replaced")
         staged.rename(plugins / PACKAGE)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def uninstall(pupil_source: Path | None) -> list[Path]:

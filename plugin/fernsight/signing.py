@@ -45,10 +45,11 @@ class _Envelope(msgspec.Struct):
 
 def _private_key() -> Ed25519PrivateKey:
     path = home() / "signing-key.pem"
-    with home_lock():
-        if not path.exists():
-            fresh = Ed25519PrivateKey.generate()
-            write_private(path, fresh.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    if not path.exists():  # Reading needs no lock, and so no home that can be written.
+        with home_lock():
+            if not path.exists():
+                fresh = Ed25519PrivateKey.generate()
+                write_private(path, fresh.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
     try:
         key = load_pem_private_key(path.read_bytes(), password=None)
     except (ValueError, TypeError):

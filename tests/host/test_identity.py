@@ -103,6 +103,38 @@ def test_a_failed_worker_stops_nothing_and_comes_back_unconvinced(capture, weare
     wearer.wear(120, until="verified")
 
 
+HOLD = """
+import time
+from plugin import Plugin
+
+class Held_Title_Bar(Plugin):
+    def recent_events(self, events):
+        time.sleep(9)
+        self.alive = False
+"""
+
+
+def test_a_world_window_that_is_held_stops_neither_the_events_nor_their_recording(pupil):
+    enrol_simulated_lab()
+    capture = pupil()
+    (capture.plugins / "held.py").write_text(HOLD)
+    start(capture).calibrate()
+    wearer = Wearer(capture)
+    wearer.wear(120, until="verified")
+    recording, heard = capture.start_recording(), len(events(capture))
+    capture.notify("start_plugin", name="Held_Title_Bar")
+    wearer.wear(8, speed=1)
+    assert len(events(capture)) >= heard + 7
+    assert events(capture)[-1].reason == "host_paused"
+    wearer.wear(8, speed=1)
+    wearer.wear(120, until="verified")
+    meanwhile = capture.received("identity.")[heard:]
+    assert states(events(capture)[heard:]) == {"verified", "uncertain"}
+    capture.stop_recording()
+    recorded = [unpack_datum(payload) for _, payload in read_pldata(recording / "identity.pldata")]
+    assert all(event in recorded for event in meanwhile[:-1])
+
+
 def test_a_missing_worker_stops_nothing_and_is_found_when_it_is_back(pupil, fernsight_home):
     capture = pupil()
     record = capture.plugins / "fernsight_shims" / FILE_NAME

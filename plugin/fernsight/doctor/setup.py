@@ -55,7 +55,7 @@ def check_workers(installation: Installation) -> Iterator[Finding]:
     began = time.monotonic()
     waiting = {
         "detector": Supervisor(WORKER, locate=lambda: installation),
-        "identity": IdentityLink(NO_BUS, time.monotonic, lambda: None, lambda: installation).worker,
+        "identity": IdentityLink(NO_BUS, NO_BUS, time.monotonic, lambda: None, lambda: installation).worker,
     }
     while waiting:
         time.sleep(0.02)

@@ -43,9 +43,22 @@ class _GazeDatum(msgspec.Struct, gc=False):
     base_data: Annotated[list[_PupilDatum | msgspec.msgpack.Ext], msgspec.Meta(max_length=2)] = []
 
 
+class _Confident(msgspec.Struct, gc=False):
+    confidence: float
+
+
 # Typed decoding skips the keys that are not named above, which are most of a message.
 _decode_gaze = msgspec.msgpack.Decoder(_GazeDatum).decode
 _decode_pupil = msgspec.msgpack.Decoder(_PupilDatum).decode
+_decode_confidence = msgspec.msgpack.Decoder(_Confident).decode
+
+
+def read_confidence(payload: bytes) -> float:
+    """Of a `pupil.*` message; 0 if it is malformed or too large."""
+    try:
+        return _decode_confidence(payload).confidence if len(payload) <= MAX_MESSAGE_BYTES else 0.0
+    except MALFORMED:
+        return 0.0
 
 
 def read_gaze_message(payload: bytes) -> Reading | None:

@@ -21,6 +21,7 @@ EXPLANATIONS = {
     "not_enrolled": "Nobody is enrolled yet.",
     "nobody_expected": "Choose who is expected, or identification.",
     "profile_unreadable": "A profile or the settings cannot be read. Run `fernsight doctor`.",
+    "host_paused": "Pupil's main window is holding up the gaze. The eyes are still seen.",
     "enrolling": "Recording for a profile.",
 }
 
@@ -47,7 +48,7 @@ class Watch:
         self._published = Verdict("", "")
         self._gaze_time: float | None = None
         self._usable_at = self._judged_at = now
-        self._sample_at = self._heartbeat_at = -inf
+        self._sample_at = self._heartbeat_at = self._excused_until = -inf
 
     def begin(self, verifier: Verifier, expected: str | None) -> None:
         self._verifier, self._expected = verifier, expected
@@ -62,6 +63,10 @@ class Watch:
         if self._verifier and self._latest.state == "verified":
             self._verifier.reset()
             self.begin(self._verifier, self._expected)
+
+    def excuse_silence(self, eyes_seen_at: float) -> None:
+        """The host has stopped making gaze, though the headset was worn at that time: that is no absence."""
+        self._excused_until = eyes_seen_at + ABSENT_AFTER_S
 
     def gaze_time(self, now: float) -> float | None:
         """The newest sample's timestamp, while gaze is flowing."""
@@ -91,6 +96,9 @@ class Watch:
 
     def _if_due(self, now: float) -> list[Verdict]:
         verdict = self._verdict(now)
+        is_excused = now < self._excused_until and self._published.state in ("verified", "uncertain")
+        if verdict.state == "absent" and is_excused:
+            verdict = Verdict("uncertain", "host_paused", self._expected)
         changed = verdict[:3] != self._published[:3]
         if not changed and now < self._heartbeat_at:
             return []

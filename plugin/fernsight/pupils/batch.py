@@ -1,17 +1,19 @@
 """Offline detection on any number of inputs: where each result goes, and a core for each video."""
 
+import logging
 import multiprocessing
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
-from fernsight.files import refuse_to_replace, replacing
+from fernsight.files import KeptElsewhere, refuse_to_replace, replacing, write_each
 from fernsight.formats.eye_video import EyeVideo, find_eye_videos
 from fernsight.pupils.annotation import is_annotated_video
 from fernsight.pupils.detection import COLUMNS, Job, Summary, write_detections
@@ -66,13 +68,20 @@ class Batch:
         elif not self._is_one_table:
             yield from self._in_parallel(self._jobs)
         else:
-            with (
-                replacing(self._output) as temporary,
-                tempfile.TemporaryDirectory(prefix=".partial-", dir=self._output.parent) as folder,
-            ):
-                jobs = [replace(job, table=Path(folder, str(place))) for place, job in enumerate(self._jobs)]
+            yield from self._into_one_table()
+
+    def _into_one_table(self) -> Iterator[None]:
+        with (
+            replacing(self._output) as temporary,
+            tempfile.TemporaryDirectory(prefix=".partial-", dir=self._output.parent) as folder,
+        ):
+            jobs = [replace(job, table=Path(folder, str(place))) for place, job in enumerate(self._jobs)]
+            try:
                 yield from self._in_parallel(jobs)
+            except KeptElsewhere:  # That was an annotated video.
                 _join_tables([job.table for job in jobs], temporary)
+                raise
+            _join_tables([job.table for job in jobs], temporary)
 
     def _in_parallel(self, jobs: list[Job]) -> Iterator[None]:
         # Not forked: the progress bar's thread is running.
@@ -81,15 +90,17 @@ class Batch:
         cores = min(len(jobs), os.cpu_count() or 1, 16)
         with ProcessPoolExecutor(cores, context, _join_pool, (os.getpid(), finished, stop)) as pool:
             try:
-                futures = [pool.submit(_run_in_pool, job) for job in jobs]
+                futures = [pool.submit(_run_in_pool, job, job is jobs[0]) for job in jobs]
                 shown, running = 0, set(futures)
                 while running:
                     done, running = wait(running, timeout=0.1, return_when=FIRST_EXCEPTION)
                     for future in done:
-                        future.result()
+                        with suppress(KeptElsewhere):  # It is told at the end, and costs the others nothing.
+                            future.result()
                     count = finished.value
                     yield from repeat(None, count - shown)
                     shown = count
+                write_each(*(future.result for future in futures))
                 self.summaries = [future.result() for future in futures]
             finally:
                 stop.set()
@@ -101,7 +112,8 @@ def _join_pool(parent_pid: int, finished: Any, stop: Any) -> None:
     _shared.update(finished=finished, stop=stop)
 
 
-def _run_in_pool(job: Job) -> Summary:
+def _run_in_pool(job: Job, is_first: bool) -> Summary:
+    logging.getLogger("fernsight_detector.kernels").disabled = not is_first  # One word of compiling is enough.
     summary, reported = Summary(job.name, job.behind_stock), 0
     for _ in write_detections(job, summary):
         if summary.frames - reported == _FRAMES_A_REPORT:

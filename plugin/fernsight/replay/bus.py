@@ -16,7 +16,8 @@ class Bus:
         self.set_time(0.0)
         self._context = zmq.Context()
         self._context.linger = 0
-        self._remote, self._outbox, self._inbox = map(self._context.socket, (zmq.REP, zmq.PUB, zmq.SUB))
+        kinds = zmq.REP, zmq.PUB, zmq.SUB, zmq.PULL
+        self._remote, self._outbox, self._inbox, self._pushed = map(self._context.socket, kinds)
         try:
             self.port = _bind(self._remote, port)
         except zmq.ZMQError as error:
@@ -24,7 +25,7 @@ class Bus:
             raise OSError(f"cannot serve on port {port}: {error.strerror}. Choose another --port") from error
         self._inbox.subscribe("")
         self._sub_port, self._pub_port = _bind(self._outbox, 0), _bind(self._inbox, 0)
-        self.sub_url = f"{LOOPBACK}:{self._sub_port}"
+        self.sub_url, self.push_url = f"{LOOPBACK}:{self._sub_port}", f"{LOOPBACK}:{_bind(self._pushed, 0)}"
 
     def now(self) -> float:
         """Pupil time."""
@@ -41,9 +42,10 @@ class Bus:
 
     def serve(self, timeout_s: float) -> None:
         """Waits that long at most for a client's request or message, and deals with it."""
-        waiting = zmq.select([self._remote, self._inbox], [], [], timeout_s)[0]
-        if self._inbox in waiting:
-            self.forward(self._inbox.recv_multipart())
+        waiting = zmq.select([self._remote, self._inbox, self._pushed], [], [], timeout_s)[0]
+        for inbox in self._inbox, self._pushed:
+            if inbox in waiting:
+                self.forward(inbox.recv_multipart())
         if self._remote in waiting:
             self._remote.send_string(self._answer(self._remote.recv_multipart()))
 

@@ -20,7 +20,9 @@ class ReplayHost:
     def __init__(self, port: int = 0, camera: Message | None = None) -> None:
         self.bus = Bus(port)
         self.camera = camera
-        self.link = IdentityLink(self.bus.sub_url, self.bus.now, lambda: self.camera, this_installation)
+        self.link = IdentityLink(
+            self.bus.sub_url, self.bus.push_url, self.bus.now, lambda: self.camera, this_installation
+        )
 
     def wait_for_worker(self) -> None:
         self.idle_until(lambda: bool(self.link.status or self.link.worker.problem))
@@ -55,5 +57,4 @@ class ReplayHost:
 
     def _turn(self, timeout_s: float) -> None:
         self.bus.serve(timeout_s)
-        for event in self.link.exchange():
-            self.bus.publish(event)
+        self.link.exchange()

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import track
 from rich.text import Text
 
+from fernsight.files import write_each
 from fernsight.profiles import ProfileStore, printable
 from fernsight.review.timeline import Stretch, judge, pieces, stretches, write_events
 from fernsight.review.trust_plot import STATE_COLOURS, draw_trust, trust_bars
@@ -36,10 +37,11 @@ class Review:
         if len(events) < 2:
             raise ValueError(f"the recording has {gaze.duration:.1f} s of gaze, which is too little to judge")
         title = "Who wears the headset?" if self._expected is None else f"Is it {self._names[self._expected]}?"
-        if table is not None:
-            write_events(table, events, self._names)
-        if plot is not None:
-            draw_trust(plot, events, gaze, title, self._names if self._expected is None else {})
+        named = self._names if self._expected is None else {}
+        write_each(
+            lambda: write_events(table, events, self._names) if table else None,
+            lambda: draw_trust(plot, events, gaze, title, named) if plot else None,
+        )
         found = stretches(events, gaze)
         print(f"{title}  {gaze.duration:.0f} s at {gaze.rate_hz:.0f} Hz, {gaze.tracking_ratio:.0%} usable\n")
         self._print_trust(events)

@@ -1,5 +1,6 @@
 """The eye plugin's side of the conversation with the detector worker."""
 
+import sys
 import time
 from typing import Any, Callable, Optional
 
@@ -14,6 +15,7 @@ _WAIT_FRAMES, _SHARE_OF_TIME, _WAITS_IN_A_ROW = 1.25, 1 / 3, 3
 _SHORTEST_FRAME_S, _LONGEST_FRAME_S = 1 / 250, 1 / 60
 _MAX_STARTS_FOR_A_FRAME = 2
 _POLL_S = 0.05
+_COARSEST_TICK_S = 0.016  # Windows may round a wait to a tick of its timer, up or down.
 
 
 class DetectorClient:
@@ -32,6 +34,10 @@ class DetectorClient:
         self._given_up = False
         self._last_timestamp = 0.0
         self.supervisor = start(WORKER, greeting=self._chosen)
+        if sys.platform == "win32" and not patient:
+            import ctypes
+
+            ctypes.windll.winmm.timeBeginPeriod(1)  # Ticks of 1 ms, until the eye process ends.
 
     def choose(self, **changes: Any) -> None:
         """Changes settings at once, and has the worker store them as soon as it can."""
@@ -74,7 +80,7 @@ class DetectorClient:
         reply = self._await(wait_s)
         if reply is None:
             self._overdue_at_start = self.supervisor.starts  # Nothing more is sent until it answers.
-        self._time_to_spend_s -= wait_s if reply is None else min(time.perf_counter() - began, wait_s)
+        self._time_to_spend_s -= min(time.perf_counter() - began, wait_s + _COARSEST_TICK_S * (reply is None))
         return reply
 
     def _ask_patiently(self, request: Message) -> Optional[Message]:
@@ -96,10 +102,15 @@ class DetectorClient:
     def _await(self, timeout_s: float) -> Optional[Message]:
         deadline = time.perf_counter() + timeout_s
         while True:
-            message = self.supervisor.receive(deadline - time.perf_counter())
-            if message is None or message.get("number") == self._number:
+            left_s = deadline - time.perf_counter()
+            message = self.supervisor.receive(left_s)
+            if message is None:
+                if left_s <= 0:  # An empty wait alone proves nothing, as it may have ended early.
+                    return None
+            elif message.get("number") == self._number:
                 return message
-            self._take(message)
+            else:
+                self._take(message)
 
     def _take(self, message: Message) -> None:
         if message["kind"] != "settings":

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 from plugin import Plugin
 
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 class Fernsight_Identity(Plugin):
     icon_chr = "ID"
     icon_size_delta = -12
-    order = 0.85  # before the recorder
+    order = 0.85
 
     @classmethod
     def is_available_within_context(cls, g_pool: Any) -> bool:
@@ -27,16 +27,16 @@ class Fernsight_Identity(Plugin):
     def __init__(self, g_pool: Any, **ignored: Any) -> None:
         """Anyone on the network can send keywords with `start_plugin`, so none is used."""
         super().__init__(g_pool)
-        self._link = IdentityLink(g_pool.ipc_sub_url, g_pool.get_timestamp, self._camera)
+        self._link = IdentityLink(g_pool.ipc_sub_url, g_pool.ipc_push_url, g_pool.get_timestamp, self._camera)
         self._logged = ""
 
     def recent_events(self, events: Dict[str, Any]) -> None:
-        self._shielded(self._publish, events)
+        self._shielded(self._keep_up, events)
 
     def on_notify(self, notification: Message) -> None:
         # Without pupil data, Service calls nothing else; its window's timer is a notification.
         if self.g_pool.app == "service":
-            self._shielded(self._publish, {})
+            self._shielded(self._keep_up, {})
 
     def init_ui(self) -> None:
         self.add_menu()
@@ -53,18 +53,21 @@ class Fernsight_Identity(Plugin):
     def cleanup(self) -> None:
         self._link.worker.close()
 
-    def _publish(self, events: Dict[str, Any]) -> None:
+    def _keep_up(self, events: Dict[str, Any]) -> None:
         signed = self._link.exchange()
-        if self.g_pool.app == "service":
-            for event in signed:
-                self.g_pool.ipc_pub.send(event)
-        elif signed:
-            events["identity"] = signed
+        if signed:
+            self._record(signed)
         self._link.offer_frame(events.get("frame"))
         if self._link.worker.problem:
             self._log_once(f"The identity worker is down: {self._link.worker.problem}")
         elif signed:
             self._logged = ""
+
+    def _record(self, signed: List[Message]) -> None:
+        """Straight to the recorder: Capture would publish again whatever is put into its own `events`."""
+        for plugin in self.g_pool.plugins:
+            if type(plugin).__name__ == "Recorder":
+                plugin.recent_events({"identity": signed})
 
     def _draw(self) -> None:
         self._controls.refresh()

@@ -8,6 +8,8 @@ from typing import Dict, List, NamedTuple
 
 FILE_NAME = "installation.json"
 VERSION = 1
+# With either of the last two, a Python on macOS takes the host's interpreter for itself, and loses its environment.
+_OF_THE_HOST = ("PYTHONHOME", "PYTHONPATH", "PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__")
 
 
 class Installation(NamedTuple):
@@ -27,7 +29,7 @@ class Installation(NamedTuple):
 
     def worker_environment(self) -> Dict[str, str]:
         """The host's environment, less what would make the worker load the host's libraries."""
-        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
+        environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_HOST}
         if getattr(sys, "frozen", False):
             for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"):
                 environment.pop(name, None)

@@ -1,10 +1,11 @@
 """Writes an evaluation as one page and its tables."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from fernsight.files import replacing
+from fernsight.files import replacing, write_each
 from fernsight.formats.tables import spreadsheet_text
 from fernsight.pages import Page
 from fernsight.study import plots
@@ -12,7 +13,7 @@ from fernsight_biometrics.evaluation.grid import Grid, GridResult
 from fernsight_biometrics.evaluation.honest import STREAM_S, HonestResult
 
 REPORT, CACHE = "report.html", ".cells"
-_TABLES = ("summary", "scores", "impostors", "ranks", "accuracy", "roc", "cmc", "features")
+_TABLES = {"summary", "scores", "impostors", "ranks", "accuracy", "roc", "cmc", "features"}
 _WORST_IMPOSTORS = 10
 
 
@@ -86,15 +87,10 @@ class Report:
         self._tables.update(accuracy=accuracy, roc=result.roc, cmc=result.cmc, features=result.features)
 
     def save(self, folder: Path) -> None:
-        for name in _TABLES:
-            path = folder / f"{name}.csv"
-            if name not in self._tables:
-                path.unlink(missing_ok=True)  # an earlier run's, which would pass for this one's
-                continue
-            safe = self._tables[name].map(lambda cell: spreadsheet_text(cell) if isinstance(cell, str) else cell)
-            with replacing(path) as temporary:
-                safe.to_csv(temporary, index=False, float_format="%.6g")
-        self._page.save(folder / REPORT)
+        tables = [partial(_write_table, folder / f"{name}.csv", table) for name, table in self._tables.items()]
+        write_each(*tables, partial(self._page.save, folder / REPORT))
+        for name in _TABLES - self._tables.keys():
+            (folder / f"{name}.csv").unlink(missing_ok=True)  # an earlier run's, which would pass for this one's
 
     def _show(self, table: pd.DataFrame) -> None:
         shown = table.map(lambda cell: figure_text(cell) if isinstance(cell, float) else cell)
@@ -102,6 +98,12 @@ class Report:
             shown["low"] = "[" + shown.low + ", " + shown.pop("high") + "]"
         header = [name.replace("_", " ") for name in shown.rename(columns={"low": "interval", "eer": "EER"})]
         self._page.table(header, shown.itertuples(index=False))
+
+
+def _write_table(path: Path, table: pd.DataFrame) -> None:
+    safe = table.map(lambda cell: spreadsheet_text(cell) if isinstance(cell, str) else cell)
+    with replacing(path) as temporary:
+        safe.to_csv(temporary, index=False, float_format="%.6g")
 
 
 def figure_text(value: float) -> str:

@@ -16,6 +16,8 @@ from fernsight_biometrics.simulation import simulate_gaze
 
 STEP_S = 0.1
 STALL_S = 2.0
+# The shim reports twice a second from the loop that also maps gaze. A pause has a limit, as `uncertain` locks nothing.
+HOST_PAUSE_S = (1.0, 30.0)
 
 
 def serve(channel: Channel) -> None:
@@ -39,7 +41,7 @@ class _Session:
         self._desk.follow_store()
         self._listener = Listener(greeting["bus"])
         self._scene = LiveScene(lambda: channel.send({"kind": "look"}))
-        self._clock_offset = 0.0
+        self._clock_offset = self._host_heard_at = 0.0
         self._shown: Message = {}
         self._follow_host(greeting)
 
@@ -62,6 +64,7 @@ class _Session:
             self._step(time.monotonic())
 
     def _follow_host(self, message: Message) -> None:
+        self._host_heard_at = time.monotonic()
         self._clock_offset = message["clock"] - message["sent"]
         if message["camera"] not in (None, self._listener.gaze.camera.to_pupil()):
             with contextlib.suppress(ValueError):
@@ -70,6 +73,10 @@ class _Session:
     def _step(self, now: float) -> None:
         self._scene.follow(self._desk.settings)
         parts = self._scene.step(*self._listener.collect(now), now)
+        is_paused = HOST_PAUSE_S[0] < now - self._host_heard_at < HOST_PAUSE_S[1]
+        self._listener.follow_pupils(is_paused)
+        if is_paused:
+            self._watch.excuse_silence(self._listener.pupil_seen_at)
         for verdict in self._watch.step(parts, now):
             self._publish(verdict, now)
         self._desk.record(parts, now)

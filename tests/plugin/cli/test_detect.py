@@ -54,6 +54,20 @@ def test_a_video_gives_a_row_a_frame_and_an_annotated_copy(tmp_path, clip):
     assert green.mean(axis=0)[::-1] == pytest.approx(clip[0].label[:2], abs=4)
 
 
+@pytest.mark.parametrize("held", ["out.csv", "out.mp4"])
+def test_a_result_whose_target_is_open_elsewhere_is_kept(tmp_path, clip, hold_open, held):
+    arguments = write_video(tmp_path / "eye.mkv", clip), "-o", tmp_path / "out.csv", "--video", tmp_path / "out.mp4"
+    detect(*arguments)
+    write_video(tmp_path / "eye.mkv", clip[:10])
+    hold_open(tmp_path / held)
+    with pytest.raises(PermissionError, match=r"open in another program\? The result is in .*out \(2\)"):
+        detect(*arguments)
+    assert len(pd.read_csv(tmp_path / ("out (2).csv" if held == "out.csv" else "out.csv"))) == 10
+    with av.open(str(tmp_path / ("out (2).mp4" if held == "out.mp4" else "out.mp4"))) as container:
+        assert len(list(container.decode(video=0))) == 10
+    assert not list(tmp_path.glob(".partial-*"))
+
+
 def test_a_model_without_outlines_gives_centres(tmp_path, clip):
     model = Model.load()._replace(networks=())
     always_sure = np.zeros_like(model.calibration)

@@ -89,6 +89,24 @@ def test_silence_ends_in_absent_and_trust_must_be_earned_again(verified, owner):
     assert back[-1][1].state == "verified"
 
 
+def test_a_paused_host_is_no_absence_until_the_eyes_are_gone(verified):
+    paused = []
+    for _ in range(10):
+        verified.watch.excuse_silence(verified.now)
+        paused += verified.wait(1)
+    assert "absent" not in states(paused)
+    assert paused[-1][1][:2] == ("uncertain", "host_paused")
+    assert states(verified.wait(8), start=ABSENT_AFTER_S) == {"absent"}
+    verified.watch.excuse_silence(verified.now)
+    assert states(verified.wait(2)) == {"absent"}
+
+
+def test_a_pause_does_not_lift_a_rejection(verified):
+    assert verified.play(simulate_gaze(5, 60, seed=1).shifted(40), speed=10)[-1][1].state == "rejected"
+    verified.watch.excuse_silence(verified.now + 10)
+    assert states(verified.wait(8)) == {"rejected", "absent"}
+
+
 def test_gaze_that_crawls_does_not_extend_verified(verified, owner):
     verdicts = verified.play(owner.between(40, 40.9), speed=0.1)
     assert states(verdicts, start=STALE_AFTER_S + 0.3) == {"uncertain"}

@@ -120,6 +120,11 @@ def test_a_bundle_keeps_its_libraries_to_itself(monkeypatch):
     assert "PYTHONHOME" not in environment
 
 
+def test_the_launcher_of_a_python_on_macos_does_not_reach_the_worker(monkeypatch):
+    monkeypatch.setenv("__PYVENV_LAUNCHER__", "/pupil/bin/python3")
+    assert "__PYVENV_LAUNCHER__" not in Installation("python", "home").worker_environment()
+
+
 def test_a_host_under_rosetta_starts_a_native_worker(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     for kernel, first in (("RELEASE_ARM64_T8103", "/usr/bin/arch"), ("RELEASE_X86_64", "python")):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 import msgpack
+import zmq
 
 eye_process = runpy.run_path(str(Path(__file__).with_name("eye_process.py")))
 stand_in = eye_process["stand_in"]
@@ -80,23 +81,41 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+class Recorder(list):
+    def recent_events(self, events):
+        self.extend(msgpack.unpackb(msgpack.packb(events["identity"])))
+
+
+def start_identity(shims, app, plugins, **keywords):
+    """The plugin, and a function that waits for what it publishes next."""
+    bus = zmq.Context.instance().socket(zmq.PULL)
+    bus.linger, bus.rcvtimeo = 0, 200_000
+    push = "tcp://127.0.0.1:{}".format(bus.bind_to_random_port("tcp://127.0.0.1"))
+    g_pool = SimpleNamespace(
+        app=app, ipc_sub_url="inproc://none", ipc_push_url=push, get_timestamp=lambda: 12.5, plugins=plugins
+    )
+    return shims.Fernsight_Identity(g_pool, **keywords), lambda: msgpack.unpackb(bus.recv_multipart()[1])
+
+
 def check_capture(shims):
-    g_pool = SimpleNamespace(app="capture", ipc_sub_url="inproc://none", get_timestamp=lambda: 12.5)
-    plugin, published = shims.Fernsight_Identity(g_pool, expected="from the bus"), []
+    recorded = Recorder()
+    plugin, next_published = start_identity(shims, "capture", [recorded], expected="from the bus")
     plugin.init_ui()
 
     def shows(text):
         events = {}
         plugin.recent_events(events=events)
         plugin.gl_display()
-        published.extend(msgpack.unpackb(msgpack.packb(events.get("identity", []))))
+        assert not events, "Capture would publish them a second time"
         return any(text in element.text for element in plugin.menu if isinstance(getattr(element, "text", 0), str))
 
     def control(label):
         return next(element for element in plugin.menu if getattr(element, "label", "") == label)
 
     assert shows("not running")
+    published = [next_published() for _ in range(3)]  # with the world's loop standing still
     wait_for(lambda: shows("no gaze yet"))
+    assert recorded[:3] == published
     assert published[0]["topic"] == "identity.uncertain"
     assert abs(published[0]["timestamp"] - 12.5) < 200
     control("Name").type("Zo\u00eb {0} %s")
@@ -105,20 +124,18 @@ def check_capture(shims):
     control("Cancel").press()
     wait_for(lambda: shows("Nothing was saved"))
 
-    g_pool.capture = SimpleNamespace(intrinsics="a fault of ours must not reach the host")
+    plugin.g_pool.capture = SimpleNamespace(intrinsics="a fault of ours must not reach the host")
     with mock.patch("logging.Logger.warning") as warning:
         wait_for(lambda: shows("") and warning.called)
     plugin.cleanup()
 
 
 def check_service(shims):
-    sent = []
-    bus = SimpleNamespace(send=sent.append)
-    plugin = shims.Fernsight_Identity(
-        SimpleNamespace(app="service", ipc_sub_url="inproc://none", get_timestamp=time.monotonic, ipc_pub=bus)
-    )
-    wait_for(lambda: plugin.on_notify({"subject": "service_process.ui.should_update"}) or sent)
-    assert sent[0]["topic"] == "identity.uncertain"
+    plugin, next_published = start_identity(shims, "service", [])
+    assert next_published()["topic"] == "identity.uncertain"
+    with mock.patch("logging.Logger.warning") as warning:
+        plugin.on_notify({"subject": "service_process.ui.should_update"})
+    assert not warning.called
     plugin.cleanup()
 
 

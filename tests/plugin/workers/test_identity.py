@@ -15,6 +15,7 @@ from fernsight.replay.host import ReplayHost
 from fernsight.replay.simulation import OWNER, STRANGER, enrol_simulated_lab
 from fernsight.replay.sources import gaze_messages
 from fernsight.signing import EventChecker, public_key
+from fernsight.subscriber import subscribe
 from fernsight_biometrics.simulation import simulate_gaze
 
 
@@ -112,6 +113,27 @@ def test_trust_outlasts_neither_a_stall_nor_the_death_of_the_worker(lab):
     os.kill(lab.link.worker.pid, signal.SIGKILL)
     lab.until(lambda: lab.events[-1].run != first_run)
     assert lab.events[-1].state == "uncertain"
+
+
+def test_events_go_on_and_a_seen_eye_is_not_absent_while_the_hosts_loop_stands_still(lab):
+    lab.wear_until("verified")
+    received = []
+
+    def listen():
+        with closing(subscribe(f"127.0.0.1:{lab.bus.port}", silence=60, max_age=60)) as events:
+            while not received or received[-1].state != "absent":
+                received.append(next(events))
+
+    def pause_until(condition, confidence):
+        deadline = time.monotonic() + 25
+        while not condition():
+            assert time.monotonic() < deadline, received
+            lab.bus.publish({"topic": "pupil.0.2d", "confidence": confidence})
+            lab.bus.serve(0.02)
+
+    threading.Thread(target=listen, daemon=True).start()
+    pause_until(lambda: sum(event.reason == "host_paused" for event in received) == 3, confidence=1.0)
+    pause_until(lambda: received[-1].state == "absent", confidence=0.0)
 
 
 def test_pupil_labs_own_client_receives_the_events(lab):

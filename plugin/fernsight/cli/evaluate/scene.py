@@ -18,6 +18,7 @@ def command(
     map_image: options.MapImage = None,
 ) -> None:
     """Label what each fixation of a recording looks at, and count them by class."""
+    from fernsight.files import write_each
     from fernsight.formats.recordings import read_gaze
     from fernsight.scene import report
     from fernsight.scene.labeller import Labeller
@@ -31,10 +32,12 @@ def command(
     gaze = replace(gaze, semantics=semantics_of(looks, shares))
     window = min(window, max(gaze.duration // 1, 1))  # a short recording still gets its row
     output.mkdir(parents=True, exist_ok=True)
-    report.write_table_4(output / "semantics.csv", gaze, subject, recording.absolute().name, window)
-    report.write_fixations(output / "labelled_fixations.csv", looks)
-    report.write_shares(output / "shares.csv", shares)
-    report.draw_fixations(output / "labelled_fixations.png", looks, scene.video)
+    write_each(
+        lambda: report.write_table_4(output / "semantics.csv", gaze, subject, recording.absolute().name, window),
+        lambda: report.write_fixations(output / "labelled_fixations.csv", looks),
+        lambda: report.write_shares(output / "shares.csv", shares),
+        lambda: report.draw_fixations(output / "labelled_fixations.png", looks, scene.video),
+    )
     for label, count in Counter(look.label for look in looks).most_common():
         print(f"{count:6}  {report.class_name(label)}")
     print(f"Wrote semantics.csv, labelled_fixations.csv, shares.csv and labelled_fixations.png in {output}.")
