@@ -1,4 +1,7 @@
-"""usage: everything.py DATA    Runs every benchmark in turn. It needs the `peers` extra, and a quiet machine."""
+"""usage: everything.py DATA    Runs every benchmark in turn.
+
+It needs the `peers` extra, Pupil's 2D detector and a quiet machine.
+"""
 
 import subprocess
 import sys
