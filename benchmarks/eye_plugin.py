@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 from fernsight.formats.eye_video import open_eye_video
-from fernsight.installation import PACKAGE, install_shims
+from fernsight.storage.plugin_folders import PACKAGE, install_shims
 
 RATE_HZ = 200
 stand_in = runpy.run_path(Path(__file__).parents[1] / "tests" / "plugin" / "shims" / "eye_process.py")

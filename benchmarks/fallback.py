@@ -13,7 +13,8 @@ from spoiling import spoil
 
 from fernsight.formats.eye_video import open_eye_video
 from fernsight.formats.labelled import read_labelled
-from fernsight.pupils.rescue import Rescuer, answer_still
+from fernsight.pupils.rescue.messages import FailedFrame, without_worker
+from fernsight.pupils.rescue.rule import Rescuer, answer_still
 from fernsight.pupils.stock import ellipse_of, stock_detector
 from fernsight.shims.fallback import FAILED_CONFIDENCE, Fallback
 from fernsight_detector import Detector, Tracker
@@ -45,7 +46,7 @@ def stock_data(frames, times):
 
 def run(frames, data, rescuing=True, failing=()):
     """Backs those stock data, of which the `failing` ones are made to fail."""
-    fallback, data = Fallback(Rescuer(Tracker(DETECTOR)).answer), [dict(datum) for datum in data]
+    fallback, data = Fallback(without_worker(Rescuer(Tracker(DETECTOR)).answer)), [dict(datum) for datum in data]
     for number in failing:
         data[number]["confidence"] = 0.0
     stock_confidence = np.array([datum["confidence"] for datum in data])
@@ -188,13 +189,9 @@ def report_calibration_class(eyes):
     hits = []
     for recording in read_labelled(eyes):
         for gray, label in recording.images():
-            answer = answer_still(DETECTOR, {"pixels": gray.tobytes(), "shape": gray.shape})
-            if (
-                answer
-                and answer["fit_for_calibration"]
-                and stock_detector()(gray, 0)["confidence"] <= FAILED_CONFIDENCE
-            ):
-                hits.append(bool(label) and np.hypot(*np.subtract(answer["outline"], label)[:2]) <= HIT_DISTANCE_PX)
+            answer = answer_still(DETECTOR, FailedFrame(gray.tobytes(), gray.shape, 0.0, None))
+            if answer and answer.fit_for_calibration and stock_detector()(gray, 0)["confidence"] <= FAILED_CONFIDENCE:
+                hits.append(bool(label) and np.hypot(*np.subtract(answer.outline, label)[:2]) <= HIT_DISTANCE_PX)
     print(f"labelled images: rescues fit for calibration that are within 5 px: {np.mean(hits):.2%} of {len(hits)}")
 
 

@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from fernsight.formats.pldata import read_pldata, unpack_datum
-from fernsight.profiles import ProfileStore
+from fernsight.identity.profiles import ProfileStore
 from fernsight.replay.host import ReplayHost
 from fernsight.replay.simulation import temporary_home
 from fernsight.replay.sources import gaze_messages

@@ -17,7 +17,7 @@ import msgpack
 import pandas as pd
 
 from fernsight.formats.gaze_stream import GazeStream
-from fernsight.formats.pldata import read_pldata, unpack_datum, write_pldata
+from fernsight.formats.pldata import read_pldata, unpack_datum
 from fernsight.replay.simulation import OWNER, enrol_simulated_lab, temporary_home
 from fernsight.replay.sources import gaze_messages
 from fernsight_biometrics import Gaze
@@ -31,6 +31,11 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 """
+
+
+def write_pldata(path, data):
+    with path.open("wb") as file:
+        file.writelines(msgpack.packb((datum["topic"], msgpack.packb(datum))) for datum in data)
 
 
 def two_eyes(gaze: Gaze, real: dict[str, Any]) -> Iterator[dict[str, Any]]:

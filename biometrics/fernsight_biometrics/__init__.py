@@ -1,9 +1,10 @@
 """Gaze in, decisions out: who is wearing the eye tracker?"""
 
 from .assessment import Assessment, assess
-from .decisions import Event, Reason
+from .decision.states import Event, Reason
+from .errors import InputError
 from .gaze import Gaze, Semantics
-from .population import Population
+from .movement.population import Population
 from .profile import Profile, enroll
 from .verifier import Verifier
 
@@ -11,6 +12,7 @@ __all__ = [
     "Assessment",
     "Event",
     "Gaze",
+    "InputError",
     "Population",
     "Profile",
     "Reason",

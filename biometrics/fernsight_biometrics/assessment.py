@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cohort import LEAST_COLLEAGUES
-from .matcher import Matcher
+from .errors import InputError
+from .movement.scorer import MovementScorer
 from .profile import MIN_ENROLMENT_S, Profile, enroll
 from .recording import Recording
+from .scorer import LEAST_COLLEAGUES, Evidence
 
 _ADVISED_S = 150
 _CLEAR_SEPARATION = 2.5
@@ -32,12 +33,13 @@ class Assessment:
 
 
 def assess(profile: Profile, cohort: Iterable[Profile] = ()) -> Assessment:
-    colleagues = list({p.id: p for p in cohort if p.id != profile.id and profile.is_comparable(p)}.values())
-    can_verify = Matcher([profile, *colleagues]).can_verify
+    colleagues = profile.colleagues_among(cohort)
+    can_verify = profile.has_enough and _scorer(profile, colleagues).claims.may_verify
     separation = _separation(profile, colleagues) if can_verify else None
     advice = []
-    if not can_verify:
-        missing = LEAST_COLLEAGUES - len(colleagues)
+    if profile.stale_population:
+        advice.append("Its own population is of another release, and the shipped one serves: fit it and enrol again.")
+    if not can_verify and (missing := LEAST_COLLEAGUES - len(colleagues)) > 0:
         advice.append(
             f"Record {missing} more {'person' if missing == 1 else 'people'} on this device, at the same activity: "
             "until then nobody is verified, and only a change of wearer is reported."
@@ -53,15 +55,19 @@ def assess(profile: Profile, cohort: Iterable[Profile] = ()) -> Assessment:
 
 
 def _separation(profile: Profile, colleagues: list[Profile]) -> float | None:
-    *earlier, last = (recording.gaze for recording in sorted(profile.analysed, key=lambda r: r.usable_s))
+    *earlier, last = (recording.gaze for recording in sorted(profile.analysed, key=lambda r: r.amount().usable_s))
     cut = last.t[0] + 0.65 * last.duration
     if profile.usable_s < 2 * MIN_ENROLMENT_S:
         return None
     try:
-        matcher = Matcher([enroll([last.between(-np.inf, cut), *earlier], profile.population), *colleagues])
-    except ValueError:
+        scorer = _scorer(enroll([last.between(-np.inf, cut), *earlier], profile.population), colleagues)
+    except InputError:
         return None
     trials = list(last.between(cut, np.inf).windows(_TRIAL_S))[:_MOST_TRIALS]
-    scores = [matcher.score(Recording.analyse(trial, profile.rate_hz)) for trial in trials]
+    scores = [scorer.z_scores(Evidence(Recording.analyse(trial, profile.rate_hz))) for trial in trials]
     own = [score[0] for score in scores if score is not None]
-    return float(np.mean(own)) if own and matcher.scale.separation else None
+    return float(np.mean(own)) if own else None
+
+
+def _scorer(owner: Profile, colleagues: list[Profile]) -> MovementScorer:
+    return MovementScorer([person.analysed for person in (owner, *colleagues)], owner.population, identifies=False)

@@ -2,7 +2,7 @@
 
 A saccade is a burst of velocity above the local slow drift, which is what head movement and pursuit add. The
 threshold follows the noise of the last second. A sample's label depends only on the signal within MEMORY_S
-before it and LOOKAHEAD_S after it, so a stream that keeps that much (see stream.py) gets the labels of the
+before it and LOOKAHEAD_S after it, so a stream that keeps that much (see decision/stream.py) gets the labels of the
 whole recording.
 """
 
@@ -52,7 +52,7 @@ class EyeEvents:
 
 def detect_events(gaze: Gaze, rate_hz: float | None = None) -> EyeEvents:
     """`rate_hz` is the nominal rate; without it, the signal's own."""
-    return EyeEvents(*_detect(gaze.t, gaze.x, gaze.y, gaze.rescued, float(rate_hz or gaze.rate_hz or 1)))
+    return EyeEvents(*_detect(gaze.t, gaze.x, gaze.y, gaze.reliable, float(rate_hz or gaze.rate_hz or 1)))
 
 
 @kernel()
@@ -118,7 +118,7 @@ def _mark_saccades(
     t: np.ndarray,
     x: np.ndarray,
     y: np.ndarray,
-    rescued: np.ndarray,
+    reliable: np.ndarray,
     joined: np.ndarray,
     rate: float,
     labels: np.ndarray,
@@ -140,8 +140,8 @@ def _mark_saccades(
     over_noise = _PEAK_OVER_NOISE * min(max(rate / 47, 0.6), 1.0)
     last_end, last_first, last_amplitude, i = 0, 0, 0.0, 1
     while i < n:
-        # The fallback is noisier, and each hand-over between the detectors is a small jump.
-        caution = 2.5 if rescued[i] or rescued[i - 1] else 1.0
+        # Unreliable samples are noisier, and each step to or from them is a small jump.
+        caution = 1.0 if reliable[i] and reliable[i - 1] else 2.5
         if not speed[i] > caution * max(over_noise * noise[i], _LEAST_PEAK_DEG_S):
             i += 1
             continue
@@ -177,14 +177,14 @@ def _mark_saccades(
 
 @kernel()
 def _detect(
-    t: np.ndarray, x: np.ndarray, y: np.ndarray, rescued: np.ndarray, rate: float
+    t: np.ndarray, x: np.ndarray, y: np.ndarray, reliable: np.ndarray, rate: float
 ) -> tuple[np.ndarray, np.ndarray]:
     n, longest_step = len(t), max(2.6 / rate, 0.03)
     labels, joined = np.empty(n, np.int8), np.zeros(n, np.bool_)
     for i in range(n):
         labels[i] = LOST if np.isnan(x[i]) else FIXATION
         joined[i] = i > 0 and t[i] - t[i - 1] < longest_step and not np.isnan(x[i] + x[i - 1])
-    _mark_saccades(t, x, y, rescued, joined, rate, labels)
+    _mark_saccades(t, x, y, reliable, joined, rate, labels)
 
     first = 0
     for stop in range(1, n + 1):  # a few stray samples beside a loss are no fixation

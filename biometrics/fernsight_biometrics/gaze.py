@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .errors import InputError
+
 SCENE_CLASSES = (
     *("road", "sidewalk", "building", "wall", "fence", "pole", "traffic light", "traffic sign", "vegetation"),
     *("terrain", "sky", "person", "rider", "car", "truck", "bus", "train", "motorcycle", "bicycle", "map"),
 )
-COLUMNS = ("t", "x", "y", "pupil", "rescued")
+COLUMNS = ("t", "x", "y", "pupil", "rescued", "reliability")
 _WIDEST_DEG, _LARGEST_PUPIL = 360.0, 1e6
+_RELIABLE = 0.5
 _LATEST_S = 1e11  # beyond this a float64 no longer resolves the samples
 
 
@@ -34,9 +37,9 @@ class Semantics:
             object.__setattr__(self, name, np.asarray(getattr(self, name), dtype))
         classes = len(SCENE_CLASSES)
         if self.t.ndim != 1 or self.t.shape != self.label.shape or self.shares.shape != (classes,):
-            raise ValueError(f"semantics need one label for each time, and {classes} shares")
+            raise InputError(f"semantics need one label for each time, and {classes} shares")
         if not (np.isin(self.label, range(classes)).all() and ((self.shares >= 0) & (self.shares <= 1)).all()):
-            raise ValueError(f"semantics need labels from 0 to {classes - 1}, and shares from 0 to 1")
+            raise InputError(f"semantics need labels from 0 to {classes - 1}, and shares from 0 to 1")
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -45,6 +48,7 @@ class Gaze:
 
     t: seconds. x, y: degrees, y up, NaN where lost. pupil: diameter in `pupil_unit`, NaN where unknown.
     rescued: True where the sample came from the fallback detector.
+    reliability: how far the sample's fine detail can be trusted, from 0 to 1; NaN where nobody has rated it.
     kind: how the gaze was mapped, such as "2d" or "3d"; "" is unknown, and matches any kind.
     Samples are sorted here, and those with a repeated time or with none are dropped.
     """
@@ -57,6 +61,7 @@ class Gaze:
     rescued: np.ndarray
     kind: str
     semantics: Semantics | None
+    reliability: np.ndarray
 
     def __init__(
         self,
@@ -68,18 +73,21 @@ class Gaze:
         rescued: ArrayLike | None = None,
         kind: str = "",
         semantics: Semantics | None = None,
+        reliability: ArrayLike | None = None,
     ) -> None:
         t, x, y = (np.array(values, float) for values in (t, x, y))
         pupil = np.full(t.shape, np.nan) if pupil is None else np.asarray(pupil, float)
         rescued = np.zeros(t.shape, bool) if rescued is None else np.array(rescued, bool)
-        for name, values in zip(COLUMNS, (t, x, y, pupil, rescued), strict=True):
+        reliability = np.full(t.shape, np.nan) if reliability is None else np.clip(np.asarray(reliability, float), 0, 1)
+        for name, values in zip(COLUMNS, (t, x, y, pupil, rescued, reliability), strict=True):
             if values.shape != (t.size,):
-                raise ValueError(f"{name} has the shape {values.shape}; give one value for each of {t.size} times")
+                raise InputError(f"{name} has the shape {values.shape}; give one value for each of {t.size} times")
         if pupil_unit not in ("mm", "px"):
-            raise ValueError(f"pupil_unit is {pupil_unit!r}; use 'mm' or 'px'")
+            raise InputError(f"pupil_unit is {pupil_unit!r}; use 'mm' or 'px'")
         lost = ~((np.abs(x) <= _WIDEST_DEG) & (np.abs(y) <= _WIDEST_DEG))
         x[lost] = y[lost] = np.nan
         columns = [t, x, y, np.where((pupil > 0) & (pupil < _LARGEST_PUPIL), pupil, np.nan), rescued]
+        columns.append(reliability.astype(np.float16))
         timed = np.abs(t) < _LATEST_S
         if not (timed.all() and (t[1:] > t[:-1]).all()):
             order = np.flatnonzero(timed)[np.unique(t[timed], return_index=True)[1]]
@@ -121,6 +129,11 @@ class Gaze:
     def tracking_ratio(self) -> float:
         """The share of samples that are not lost."""
         return float(np.isfinite(self.x).mean()) if len(self) else 0.0
+
+    @cached_property
+    def reliable(self) -> np.ndarray:
+        """The samples whose speed, noise and pupil size tell of the person. Unrated, those that were not rescued."""
+        return (self.reliability >= _RELIABLE) | (np.isnan(self.reliability) & ~self.rescued)
 
     @cached_property
     def rate_hz(self) -> float:

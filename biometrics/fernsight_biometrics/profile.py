@@ -3,16 +3,18 @@
 import re
 import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Any
 
 from . import storage
+from .errors import InputError
 from .gaze import COLUMNS, Gaze, Semantics
-from .population import Population
-from .recording import LEAST_SAMPLES_FOR_RATE, RATES_HZ, Recording, same_kind, same_rate
+from .movement.population import Population
+from .recording import LEAST_SAMPLES_FOR_RATE, RATES_HZ, Amount, Recording, same_kind, same_rate
 
-MAX_BYTES = storage.MAX_BYTES
+FORMAT = storage.Format("profile", version=2)
 MIN_ENROLMENT_S = 30.0
 _LEAST_SACCADES = 20
 _MOST_SECONDS, _MOST_SAMPLES, _MOST_RECORDINGS = 3 * 3600, 3_000_000, 1000
@@ -20,26 +22,22 @@ _MOST_SECONDS, _MOST_SAMPLES, _MOST_RECORDINGS = 3 * 3600, 3_000_000, 1000
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """id: random and opaque. wearings: each sitting's recordings. population: None for the shipped one."""
+    """id: random and opaque. wearings: each sitting's recordings. population: None for the shipped one.
+
+    stale_population: the bytes of one that this release cannot use. They are kept, and the shipped one serves.
+    """
 
     id: str
     wearings: tuple[tuple[Gaze, ...], ...] = field(repr=False)
     population: Population | None = field(default=None, repr=False)
+    stale_population: bytes | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[0-9a-f]{32}", self.id):
-            raise ValueError("a profile's id is 32 hexadecimal digits")
+            raise InputError("a profile's id is 32 hexadecimal digits")
         if not self.wearings or not all(self.wearings):
-            raise ValueError("there is no gaze to enrol")
+            raise InputError("there is no gaze to enrol")
         self._check_signal()
-        saccades = sum(len(recording.tables.saccades) for recording in self.analysed)
-        seconds = sum(len(recording.tables.seconds) for recording in self.analysed)
-        if min(self.usable_s, seconds) < MIN_ENROLMENT_S or saccades < _LEAST_SACCADES:
-            raise ValueError(
-                f"too little to enrol: {self.usable_s:.0f} s of usable gaze with {saccades} saccades, "
-                f"where {MIN_ENROLMENT_S:.0f} s and {_LEAST_SACCADES} are the least; "
-                "record three minutes of ordinary activity"
-            )
 
     @property
     def recordings(self) -> tuple[Gaze, ...]:
@@ -57,54 +55,82 @@ class Profile:
     def analysed(self) -> tuple[Recording, ...]:
         return tuple(Recording.analyse(gaze, self.rate_hz) for gaze in self.recordings)
 
+    @cached_property
+    def _amount(self) -> Amount:
+        return reduce(Amount.plus, (recording.amount() for recording in self.analysed))
+
     @property
     def usable_s(self) -> float:
-        return sum(recording.usable_s for recording in self.analysed)
+        return self._amount.kept_s
+
+    @property
+    def has_enough(self) -> bool:
+        """A stored profile opens even where a later release finds too little in it."""
+        return self.usable_s >= MIN_ENROLMENT_S and self._amount.saccades >= _LEAST_SACCADES
+
+    def checked(self) -> "Profile":
+        if not self.has_enough:
+            raise InputError(
+                f"too little to enrol: {self.usable_s:.0f} s of usable gaze with {self._amount.saccades} saccades, "
+                f"where {MIN_ENROLMENT_S:.0f} s and {_LEAST_SACCADES} are the least; "
+                "record three minutes of ordinary activity"
+            )
+        return self
 
     def is_comparable(self, other: "Profile") -> bool:
         return same_rate(self.rate_hz, other.rate_hz) and same_kind(self.kind, other.kind)
 
+    def colleagues_among(self, cohort: Iterable["Profile"]) -> list["Profile"]:
+        """Each other person who can stand in for an impostor, once."""
+        others = {other.id: other for other in cohort if other.id != self.id}
+        return [other for other in others.values() if self.is_comparable(other) and other.has_enough]
+
     def with_wearing(self, recordings: Iterable[Gaze]) -> "Profile":
-        """The same person's profile with another sitting. The caller vouches that it is the same person."""
-        return Profile(self.id, (*self.wearings, _wearing(recordings)), self.population)
+        """The same person's profile with another sitting. Nothing checks that it is the same person."""
+        return replace(self, wearings=(*self.wearings, _wearing(recordings))).checked()
 
     def to_bytes(self) -> bytes:
         wearings = [[_stored(gaze) for gaze in wearing] for wearing in self.wearings]
-        population = self.population and self.population.to_bytes()
-        return storage.pack("profile", {"id": self.id, "wearings": wearings, "population": population})
+        population = self.population.to_bytes() if self.population else self.stale_population
+        return FORMAT.pack({"id": self.id, "wearings": wearings, "population": population})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        def build(content: dict[str, Any]) -> "Profile":
+        with FORMAT.unpacking(data) as (_, content):  # Version 1 lacks only the gaze's `reliability`.
             wearings = tuple(tuple(map(_restored, wearing)) for wearing in content["wearings"])
-            population = content["population"]
-            return cls(content["id"], wearings, None if population is None else Population.from_bytes(population))
-
-        return storage.unpack("profile", data, build)
+            profile, stored = cls(content["id"], wearings), content["population"]
+            if stored is None:
+                return profile
+            with suppress(InputError):  # The signal must load whatever has become of the measures.
+                if not (population := Population.from_bytes(stored)).is_stale:
+                    return replace(profile, population=population)
+            return replace(profile, stale_population=stored)
 
     def _check_signal(self) -> None:
         recordings = self.recordings
         if not RATES_HZ[0] <= self.rate_hz <= RATES_HZ[1]:
-            raise ValueError(
+            raise InputError(
                 f"the gaze has {self.rate_hz:.3g} samples a second, and {RATES_HZ[0]:.0f} to "
                 f"{RATES_HZ[1]:.0f} are needed; are its times in seconds?"
             )
         samples = sum(map(len, recordings))
         if samples > min(_MOST_SAMPLES, _MOST_SECONDS * self.rate_hz) or len(recordings) > _MOST_RECORDINGS:
-            raise ValueError(
+            raise InputError(
                 f"a profile holds at most {_MOST_SECONDS // 3600} hours, {_MOST_SAMPLES:,} samples "
                 f"and {_MOST_RECORDINGS} recordings; enrol on a part"
             )
         for gaze in recordings:
             if not same_rate(gaze.rate_hz, self.rate_hz):
-                raise ValueError(f"one profile cannot mix gaze at {self.rate_hz:.0f} Hz and at {gaze.rate_hz:.0f} Hz")
+                raise InputError(f"one profile cannot mix gaze at {self.rate_hz:.0f} Hz and at {gaze.rate_hz:.0f} Hz")
             if not same_kind(gaze.kind, self.kind):
-                raise ValueError(f"one profile cannot mix {self.kind!r} gaze and {gaze.kind!r} gaze")
+                raise InputError(f"one profile cannot mix {self.kind!r} gaze and {gaze.kind!r} gaze")
 
 
 def enroll(recordings: Iterable[Gaze], population: Population | None = None) -> Profile:
-    """A new profile from one person's recordings. ValueError where they hold too little, or do not agree."""
-    return Profile(secrets.token_hex(16), (_wearing(recordings),), population)
+    """A new profile from one person's recordings. InputError where they hold too little, or do not agree."""
+    if population:
+        population.require_current()
+    return Profile(secrets.token_hex(16), (_wearing(recordings),), population).checked()
 
 
 def _wearing(recordings: Iterable[Gaze]) -> tuple[Gaze, ...]:

@@ -1,27 +1,25 @@
 """Decides who wears the headset: of one window, or each second of a stream."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 import numpy as np
 
-from .decisions import Event, Reason
+from .decision.screening import Screen
+from .decision.states import Event, Reason
+from .decision.stream import Seconds, Tick
+from .decision.trust import Trust
+from .errors import InputError
 from .gaze import Gaze
-from .handover import HandoverWatch
-from .matcher import Matcher
+from .methods import METHODS, scorers_for
 from .profile import Profile
 from .recording import Recording
-from .screening import Screen
-from .stream import Seconds, Tick
-from .trust import Trust
+from .scorer import Evidence
 
-if TYPE_CHECKING:
-    from .paper.matcher import ForestMatcher
-
-METHODS = ("fernsight", "paper")
 _EARNING_S = 15  # the least time to `verified`; a shorter loop is noticed first
 _STALE_S = 6  # without a score for so long, the signal is poor
+_PIECE_S, _GAP_S = 60.0, 1.0
 
 
 class Verifier:
@@ -33,19 +31,16 @@ class Verifier:
 
     def __init__(self, profile: Profile | None, cohort: Iterable[Profile] = (), method: str = "fernsight") -> None:
         if method not in METHODS:
-            raise ValueError(f"method is {method!r}; use one of {', '.join(METHODS)}")
-        everyone = list({other.id: other for other in cohort}.values())
+            raise InputError(f"method is {method!r}; use one of {', '.join(METHODS)}")
+        everyone = [other for other in {other.id: other for other in cohort}.values() if other.has_enough]
         if profile is None and not everyone:
-            raise ValueError("there is no profile to compare with; enrol someone first")
+            raise InputError("there is no profile to compare with; enrol someone first")
         self._owner = profile
         self._first = first = profile or max(everyone, key=lambda one: sum(map(one.is_comparable, everyone)))
-        self._profiles = [first, *(other for other in everyone if other.id != first.id and first.is_comparable(other))]
-        self._screen, self._matcher = Screen(self._profiles), Matcher(self._profiles)
-        self._scorer: Matcher | ForestMatcher = self._matcher
-        if method == "paper":
-            from .paper import matcher as paper  # scikit-learn is slow to import
-
-            self._scorer = paper.ForestMatcher(self._profiles, identifies=profile is None)
+        self._profiles = [first.checked(), *first.colleagues_among(everyone)]
+        self._screen = Screen(self._profiles)
+        self._scorers = scorers_for(method, self._profiles, identifies=profile is None)
+        self._claims = self._scorers[0].claims
         self.reset()
 
     def score(self, gaze: Gaze) -> float | None:
@@ -58,30 +53,44 @@ class Verifier:
 
     def rank(self, gaze: Gaze) -> list[tuple[str, float]]:
         """Each profile's id and score for one window, best first. Empty where the data cannot tell."""
-        scores = None if self._screen.mismatch(gaze.rate_hz, gaze.kind) else self._scorer.score(self._analyse(gaze))
-        if scores is None:
+        if self._screen.mismatch(gaze.rate_hz, gaze.kind):
             return []
-        return [(self._profiles[i].id, self._scorer.scale.log_likelihood_ratio(scores[i])) for i in np.argsort(-scores)]
+        ratios = self._scorers[0].score(Evidence(self._analyse(gaze)))
+        return [] if ratios is None else [(self._profiles[i].id, float(ratios[i])) for i in np.argsort(-ratios)]
 
     def feed(self, gaze: Gaze, now: float | None = None) -> list[Event]:
         """Takes a chunk of any length. Gives an event for each whole second that has passed, and for a clock jump.
 
-        `now` is the time on the gaze's clock. Pass it while no gaze arrives, so that silence is noticed.
+        `now` is the time on the gaze's clock, where that has gone on beyond the last sample.
         """
         return [self._judge(tick) for tick in self._seconds.feed(gaze, now)]
+
+    def wait(self, until: float) -> list[Event]:
+        """No gaze has come up to that time on its clock. Gives an event a second, until it has long been `absent`."""
+        return [self._judge(tick) for tick in self._seconds.wait(until)]
+
+    def play(self, gaze: Gaze) -> Iterator[Event]:
+        """What a recording would have given live: its gaps are waited through, so no state outlasts the gaze."""
+        begins = (np.diff(gaze.t) > _GAP_S) | (np.diff((gaze.t - gaze.t[:1]) // _PIECE_S) > 0)
+        for start, stop in pairwise([*gaze.t[:1], *gaze.t[1:][begins], np.inf]):
+            yield from self.wait(start)
+            yield from self.feed(gaze.between(start, stop))
+
+    def interrupt(self) -> None:
+        """Trust must be earned again. What has been seen is remembered, so that it cannot be played again."""
+        for scorer in self._scorers:
+            scorer.interrupt()
+        self._trust = Trust(self._claims, len(self._profiles))
+        self._ratios: np.ndarray | None = None
+        self._age_s = self._unscored_s = 0
 
     def reset(self) -> None:
         """Forgets the stream so far."""
         self._seconds = Seconds()
         self._screen.reset()
-        self._handover = HandoverWatch(self._matcher.whitening, self._matcher.templates[0], self._first.rate_hz)
-        self._start_again()
-
-    def _start_again(self) -> None:
-        self._scorer.forget()
-        self._trust = Trust(self._scorer.scale, len(self._profiles))
-        self._scores: np.ndarray | None = None
-        self._age_s = self._unscored_s = 0
+        for scorer in self._scorers:
+            scorer.reset()
+        self.interrupt()
 
     def _analyse(self, gaze: Gaze) -> Recording:
         if gaze.pupil_unit != self._first.recordings[0].pupil_unit:
@@ -89,50 +98,45 @@ class Verifier:
         return Recording.analyse(gaze, self._first.rate_hz)
 
     def _judge(self, tick: Tick) -> Event:
-        context = self._analyse(tick.context or Gaze.empty())
-        second = context.tables.between(*tick.settled)
-        fault = self._screen.fault(tick, context, second)
-        if fault:
-            self._start_again()
+        second = Evidence(self._analyse(tick.context or Gaze.empty()), tick.settled)
+        if fault := self._screen.fault(tick, second.recording):
+            self.interrupt()
         else:
-            self._age_s += 1
-            self._unscored_s += 1
-            scores = None
-            if len(second.seconds):
-                totals = self._matcher.centred(self._matcher.embedding.totals(second, np.array(tick.settled))[0])
-                scores = self._scorer.follow(tick, totals, len(second.saccades))
-                if self._owner:
-                    self._handover.add(totals)
-            if scores is None:
-                self._trust.fade()
-            else:
-                self._scores, self._unscored_s = scores, 0
-                self._trust.add(scores)
-
+            self._weigh(second)
         candidate = 0 if self._owner else int(self._trust.level.argmax())
         reason = fault or self._reason(candidate)
         named = self._owner or reason is Reason.MATCH
-        trust = self._trust.value(candidate) if self._scorer.can_verify and self._scores is not None else 0.0
+        trust = self._trust.value(candidate) if self._claims.may_verify and self._ratios is not None else 0.0
         return Event(
             timestamp=tick.time,
             reason=reason,
             user=self._profiles[candidate].id if named else None,
             trust=trust if reason is Reason.MATCH else min(trust, 0.89),
-            score=None if self._scores is None else self._scorer.scale.log_likelihood_ratio(self._scores[candidate]),
-            quality=context.quality(),
+            score=None if self._ratios is None else float(self._ratios[candidate]),
+            quality=second.recording.quality(),
         )
 
+    def _weigh(self, second: Evidence) -> None:
+        self._age_s += 1
+        self._unscored_s += 1
+        ratios, *_ = [scorer.follow(second) for scorer in self._scorers]
+        if ratios is None:
+            self._trust.fade()
+        else:
+            self._ratios, self._unscored_s = ratios, 0
+            self._trust.add(ratios)
+
     def _reason(self, candidate: int) -> Reason:
-        trust = self._trust
-        if self._handover.changed and not self._scorer.can_verify:
+        trust, wearer_changed = self._trust, any(scorer.wearer_changed for scorer in self._scorers)
+        if wearer_changed and not self._claims.may_verify:
             return Reason.WEARER_CHANGED
-        if trust.rejected[candidate]:
+        if self._claims.may_reject and trust.rejected[candidate]:
             return Reason.MISMATCH if self._owner else Reason.NOBODY_KNOWN
         if self._age_s < _EARNING_S:
             return Reason.COLLECTING
         if self._unscored_s >= _STALE_S:
             return Reason.POOR_SIGNAL
-        if not self._scorer.can_verify:
+        if not self._claims.may_verify:
             return Reason.NEEDS_COLLEAGUES
-        accepted = trust.accepts(candidate, wary=self._handover.changed)
+        accepted = trust.accepts(candidate, wary=wearer_changed)
         return Reason.MATCH if accepted and trust.level[candidate] >= trust.level.max() else Reason.INCONCLUSIVE

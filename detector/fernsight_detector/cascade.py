@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from fernsight_detector.confidence import chance_of_hit
+from fernsight_detector.confidence import Clues, chance_of_hit
 from fernsight_detector.ferns import Ferns
 from fernsight_detector.fitting import Estimate, best_finalist, settle, shortlist
 from fernsight_detector.kernels import kernel
@@ -38,9 +38,7 @@ class Cascade(NamedTuple):
 
 
 @kernel()
-def examine(
-    gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float
-) -> tuple[Estimate, tuple[float, ...]]:
+def examine(gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float) -> tuple[Estimate, Clues]:
     """The pupil near a circle or, if `radius` is 0, anywhere; and the clues to its confidence."""
     rough = Estimate(x, y, radius, 0.0, 0.0, -np.inf, 0.0)
     if radius > 0:
@@ -53,7 +51,7 @@ def examine(
     polished = settle(gray, cascade.polisher, rough)
     final, support = fit_outline(gray, polished)
     disagreement = np.hypot(final.x - rough.x, final.y - rough.y) / final.radius
-    return final, (1.0, np.log(polished.error), rough.presence, polished.presence, disagreement, support)
+    return final, Clues(1.0, np.log(polished.error), rough.presence, polished.presence, disagreement, support)
 
 
 @kernel()
@@ -62,7 +60,7 @@ def locate(gray: np.ndarray, cascade: Cascade, x: float, y: float, radius: float
     ratio, diameter = np.exp(np.hypot(final.stretch, final.shear)), 2 * final.radius
     angle = np.degrees(np.arctan2(final.shear, final.stretch) / 2) % 180
     confidence = chance_of_hit(cascade.calibration, clues)
-    return final.x, final.y, diameter * ratio, diameter / ratio, angle, confidence, clues[-1]
+    return final.x, final.y, diameter * ratio, diameter / ratio, angle, confidence, clues.outline_support
 
 
 def compiled_locate(cascade: Cascade) -> Callable[[np.ndarray, Cascade, float, float, float], Answer]:

@@ -10,7 +10,7 @@ from fernsight_detector.confidence import chance_of_hit
 from fernsight_detector.frames import Roi, prepare
 from fernsight_detector.model import SHIPPED_MODEL, Model
 from fernsight_detector.pupil import Ellipse, Pupil
-from fernsight_detector.windows import search_by_votes
+from fernsight_detector.vote_search import search_by_votes
 
 FOUND_CONFIDENCE = 0.7
 

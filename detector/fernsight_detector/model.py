@@ -8,6 +8,7 @@ import msgpack
 import numpy as np
 
 from fernsight_detector.confidence import CLUES
+from fernsight_detector.errors import InputError
 from fernsight_detector.features import reach_of, to_taps
 from fernsight_detector.ferns import Ferns
 from fernsight_detector.network import BITS, OUTPUTS, FernNetwork, to_comparisons
@@ -63,7 +64,7 @@ class Model(NamedTuple):
         try:
             return _parse(content)
         except (ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
-            raise ValueError(f"{path} is not a usable Fernsight model: {str(error) or 'it is damaged'}") from error
+            raise InputError(f"{path} is not a usable Fernsight model: {str(error) or 'it is damaged'}") from error
 
 
 def _pack_array(array: np.ndarray) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def _pack_array(array: np.ndarray) -> dict[str, Any]:
 
 def _require(holds: object, cause: str) -> None:
     if not holds:
-        raise ValueError(cause)
+        raise InputError(cause)
 
 
 def _parse(content: bytes) -> Model:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fernsight_detector.detector import Detector
 from fernsight_detector.frames import Roi
+from fernsight_detector.jitter import damped
 from fernsight_detector.pupil import Ellipse, Pupil
 
 _MEMORY_S = 0.25
@@ -41,7 +42,6 @@ def _steadied(pupil: Pupil, last: Ellipse) -> Pupil:
         return pupil
     clear, hidden = _JITTER_RADII
     jitter = last.major / 2 * (hidden + (clear - hidden) * pupil.outline_support)
-    dx, dy = pupil.x - last.x, pupil.y - last.y
-    held = (1 - _LEAST_STEP) / (1 + ((dx * dx + dy * dy) / (jitter * jitter)) ** 2)
-    x, y = pupil.x - held * dx, pupil.y - held * dy
+    centre = damped(complex(pupil.x, pupil.y), complex(last.x, last.y), jitter, 1 - _LEAST_STEP)
+    x, y = centre.real, centre.imag
     return Pupil(x, y, pupil.confidence, True, Ellipse(x, y, *pupil.ellipse[2:]), pupil.outline_support)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fernsight.subscriber import subscribe
+    from fernsight.identity.events.subscriber import subscribe
 
 __all__ = ["subscribe"]
 
@@ -11,7 +11,7 @@ __all__ = ["subscribe"]
 def __getattr__(name: str) -> Any:
     # On first use, so that the command and the workers start without ZeroMQ and cryptography.
     if name == "subscribe":
-        from fernsight.subscriber import subscribe
+        from fernsight.identity.events.subscriber import subscribe
 
         return subscribe
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fernsight_biometrics import Gaze, Semantics
+from fernsight_biometrics import Gaze, InputError, Semantics
 
 
 def test_samples_are_sorted_and_nonsense_is_dropped_or_lost():
@@ -19,11 +19,11 @@ def test_the_callers_arrays_are_left_alone():
 
 
 def test_errors_name_the_argument():
-    with pytest.raises(ValueError, match="y has the shape"):
+    with pytest.raises(InputError, match="y has the shape"):
         Gaze([0, 1], [0, 1], [0])
-    with pytest.raises(ValueError, match="pupil_unit"):
+    with pytest.raises(InputError, match="pupil_unit"):
         Gaze([], [], [], pupil_unit="cm")
-    with pytest.raises(ValueError, match="labels from 0 to 19"):
+    with pytest.raises(InputError, match="labels from 0 to 19"):
         Semantics([0.0], [20], np.zeros(20))
 
 

@@ -1,4 +1,4 @@
-"""Also worth running with NUMBA_BOUNDSCHECK=1 and an empty NUMBA_CACHE_DIR after a change to a kernel."""
+"""test_bounds.py runs this again, with every index checked."""
 
 import math
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fernsight_biometrics import Gaze, Profile, Semantics, Verifier, assess, enroll, storage
+from fernsight_biometrics import Gaze, InputError, Profile, Semantics, Verifier, assess, enroll, storage
+from fernsight_biometrics.profile import FORMAT
 from fernsight_biometrics.simulation import simulate_gaze
 
 GAZE = simulate_gaze(0, 45)
@@ -34,7 +35,7 @@ def test_a_stored_profile_scores_the_same(population):
     ],
 )
 def test_refusals_name_the_cause(recordings, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         enroll(recordings)
 
 
@@ -45,12 +46,12 @@ def test_damage_is_named():
         (b"", "not a Fernsight profile"),
         (data[:-1], "damaged or cut short"),
         (data[:999] + bytes([data[999] ^ 1]) + data[1000:], "damaged or cut short"),
-        (data[:version] + b"\2" + data[version + 1 :], "format version 2"),
-        (storage.pack("profile", {"id": 3}), "malformed"),
-        (storage.pack("profile", {"id": {"dtype": "O", "shape": [1], "data": bytes(8)}}), "unknown type"),
+        (data[:version] + b"\x09" + data[version + 1 :], "format version 9"),
+        (FORMAT.pack({"id": 3}), "malformed"),
+        (FORMAT.pack({"id": {"dtype": "O", "shape": [1], "data": bytes(8)}}), "unknown type"),
         (bytes(storage.MAX_BYTES + 1), "at most 128 MB"),
     ]:
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(InputError, match=cause):
             Profile.from_bytes(damaged)
 
 
@@ -62,6 +63,14 @@ def test_the_assessment_says_what_to_record_next(profiles):
     ready = assess(owner, profiles)
     assert ready.can_verify and ready.separation > 3 and "second wearing" in ready.advice
     assert assess(owner.with_wearing([simulate_gaze(0, 60, seed=1)]), profiles).advice == "Nothing more is needed."
+
+
+def test_a_stored_profile_that_holds_too_little_opens_and_is_no_colleague(profiles):
+    thin = Profile.from_bytes(Profile("a" * 32, ((GAZE.between(0, 5),),)).to_bytes())
+    assert assess(profiles[0], [thin]).colleagues == 0
+    assert "more of usable gaze" in assess(thin, profiles).advice
+    with pytest.raises(InputError, match="too little"):
+        Verifier(thin)
 
 
 def test_colleagues_on_another_signal_do_not_count(profiles):

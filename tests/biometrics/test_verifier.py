@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fernsight_biometrics import Gaze, Reason, Verifier, enroll
+from fernsight_biometrics import Gaze, InputError, Reason, Verifier, enroll
 from fernsight_biometrics.simulation import simulate_gaze
 
 OWNER, STRANGER = simulate_gaze(0, 120, seed=1), simulate_gaze(5, 120, seed=1)
@@ -66,6 +66,16 @@ def test_a_jump_of_the_clock_ends_verified(verifier, shift):
     assert set(states(verifier.feed(OWNER.between(30, 40).shifted(shift)))) == {"uncertain"}
 
 
+@pytest.mark.parametrize("gap_s", [6, 1000])
+def test_a_gap_is_played_as_it_would_be_waited_through(verifier, gap_s):
+    before, after = OWNER.between(0, 30), OWNER.between(30, 60).shifted(gap_s)
+    live = verifier.feed(before) + [e for now in np.arange(30, 30 + gap_s, 0.5) for e in verifier.wait(now)]
+    live += verifier.feed(after)
+    verifier.reset()
+    assert list(verifier.play(Gaze.join([before, after]))) == live
+    assert "absent" in states(live) and len(live) < 80
+
+
 def test_another_rate_or_kind_is_uncertain():
     verifier = Verifier(enroll([replace(simulate_gaze(0, 60), kind="3d")]))
     assert verifier.feed(simulate_gaze(0, 10, 1, rate_hz=60))[-1].reason is Reason.RATE_MISMATCH
@@ -99,9 +109,9 @@ def test_identification_names_the_wearer_or_nobody(profiles):
 
 
 def test_bad_arguments(profiles):
-    with pytest.raises(ValueError, match="no profile"):
+    with pytest.raises(InputError, match="no profile"):
         Verifier(None, [])
-    with pytest.raises(ValueError, match="method is 'magic'"):
+    with pytest.raises(InputError, match="method is 'magic'"):
         Verifier(profiles[0], method="magic")
 
 

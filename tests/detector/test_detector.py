@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fernsight_detector import Ellipse
+from fernsight_detector import Ellipse, InputError
 from fernsight_detector.rendering import render_clip, render_eye
 
 CLEAR_EYE_ERROR_PX = 1.0
@@ -124,7 +124,7 @@ def test_a_useless_hint_costs_only_time(detector, eye, near):
     ],
 )
 def test_bad_input_names_its_cause(detector, image, roi, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         detector.detect(image, roi)
 
 

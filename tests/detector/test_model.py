@@ -7,7 +7,7 @@ import msgpack
 import numpy as np
 import pytest
 
-from fernsight_detector import Detector
+from fernsight_detector import Detector, InputError
 from fernsight_detector.model import MAX_FILE_BYTES, SHIPPED_MODEL, Model
 
 VERSION_1 = Path(__file__).with_name("version-1.ferns")
@@ -42,7 +42,7 @@ def test_the_shipped_model_is_under_5_mb():
     ],
 )
 def test_a_damaged_file_names_the_cause(damage, cause, tmp_path):
-    with pytest.raises(ValueError, match=f"model.ferns is not a usable Fernsight model: .*{cause}"):
+    with pytest.raises(InputError, match=f"model.ferns is not a usable Fernsight model: .*{cause}"):
         load(damage(VERSION_1.read_bytes()), tmp_path)
 
 
@@ -66,7 +66,7 @@ def test_a_forged_stage_with_a_right_checksum_is_refused(stage, field, forge, ca
     model = Model.load(VERSION_1)
     stages = [*model.searches, *model.networks]
     stages[stage] = stages[stage]._replace(**{field: forge(getattr(stages[stage], field))})
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(InputError, match=cause):
         load(Model(tuple(stages[:1]), tuple(stages[1:]), model.calibration).to_bytes(), tmp_path)
 
 
@@ -76,7 +76,7 @@ def test_fuzzed_files_are_refused_clearly_or_run(tmp_path, eye, rng):
     for _ in range(300):
         body = bytearray(envelope["body"])
         body[rng.choice(keys) + rng.integers(-12, 40)] = rng.integers(256)
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(InputError):
             model = load(msgpack.packb(envelope | {"body": bytes(body), "crc32": zlib.crc32(body)}), tmp_path)
             assert 0 <= Detector(model).detect(eye.gray).confidence <= 1
             ran += 1

@@ -12,7 +12,7 @@ from pathlib import Path
 import msgpack
 import zmq
 
-from fernsight.installation import install_shims
+from fernsight.storage.plugin_folders import install_shims
 
 REMOTE_PORT = 50020
 CRASH = re.compile(r"crashed with trace|worker is down: \w+Error|fernsight_shims.*Traceback")

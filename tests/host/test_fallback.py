@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from fernsight.formats.pldata import read_pldata, unpack_datum
-from fernsight.paths import models_folder
-from fernsight.pupils.settings import FallbackSettings, load_fallback_settings
+from fernsight.pupils.rescue.settings import FallbackSettings, load_fallback_settings
 from fernsight.shims.installation import FILE_NAME, Installation
+from fernsight.storage.paths import models_folder
 from fernsight_detector.model import SHIPPED_MODEL
 
 from .eyes import CLOSED, FRAMES, SPOILED

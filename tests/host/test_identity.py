@@ -12,11 +12,11 @@ import pytest
 
 from fernsight.formats.camera import Camera
 from fernsight.formats.pldata import read_pldata, unpack_datum
-from fernsight.profiles import ProfileStore
+from fernsight.identity.events.subscriber import subscribe
+from fernsight.identity.profiles import ProfileStore
 from fernsight.replay.simulation import STRANGER, enrol_simulated_lab
 from fernsight.replay.sources import gaze_messages
 from fernsight.shims.installation import FILE_NAME, Installation
-from fernsight.subscriber import subscribe
 
 from .harness import REMOTE_PORT, wait_for
 from .recordings import write_video
@@ -88,10 +88,10 @@ def test_outside_subscribers_and_the_recording_get_the_events(capture):
     assert [event.sequence for event in events(capture)] == list(range(len(events(capture))))
 
 
-@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "hung"])
+@pytest.mark.parametrize("fault", ["SIGKILL", "SIGSTOP"], ids=["killed", "hung"])
 def test_a_failed_worker_stops_nothing_and_comes_back_unconvinced(capture, wearer, fault):
     first_run, pid = events(capture)[-1].run, worker(capture)
-    os.kill(pid, fault)
+    os.kill(pid, getattr(signal, fault))
     wearer.wear(2)
     capture.forget()
     assert "verified" not in states(wearer.wear(8))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from fernsight.profiles import ProfileStore
-from fernsight.settings import load_settings
+from fernsight.identity.profiles import ProfileStore
+from fernsight.identity.settings import load_settings
 
 from .harness import wait_for
 from .wearer import Wearer, events

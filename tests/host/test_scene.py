@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from fernsight.profiles import ProfileStore
-from fernsight.settings import change_settings, load_settings
+from fernsight.identity.profiles import ProfileStore
+from fernsight.identity.settings import change_settings, load_settings
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
 from .harness import wait_for

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from fernsight.formats.camera import DUMMY_CAMERA
+from fernsight.identity.events.signing import EventChecker, public_key
 from fernsight.replay.simulation import OWNER
-from fernsight.signing import EventChecker, public_key
 from fernsight_biometrics.simulation import simulate_gaze
 
 SPEED = 4

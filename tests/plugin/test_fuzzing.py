@@ -1,4 +1,4 @@
-"""Damaged input gives a result or a ValueError, and nothing else: no other exception and no warning."""
+"""Damaged input gives a result or an InputError, and nothing else: no other exception and no warning."""
 
 import random
 import time
@@ -7,17 +7,17 @@ import msgpack
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.fixations import FixationLog
 from fernsight.formats.gaze_stream import GazeStream
-from fernsight.formats.pldata import write_pldata
 from fernsight.formats.recordings import read_gaze
-from fernsight.profiles import ProfileStore
-from fernsight.settings import change_settings, load_settings, settings_path
-from fernsight.signing import EventChecker, Signer, public_key
+from fernsight.identity.events.signing import EventChecker, Signer, public_key
+from fernsight.identity.profiles import ProfileStore
+from fernsight.identity.settings import change_settings, load_settings, settings_path
 from fernsight_biometrics.simulation import simulate_gaze
 
-from .formats.pupil_messages import as_2d, binocular, write_intrinsics
+from .formats.pupil_messages import as_2d, binocular, write_intrinsics, write_pldata
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -52,7 +52,7 @@ def refusals(path, contents, read):
         path.write_bytes(content)
         try:
             read()
-        except ValueError as error:
+        except bad_input() as error:
             assert path.stem in str(error), content
             count += 1
     return count
@@ -107,7 +107,7 @@ def test_events():
     for message in damaged(msgpack.packb(signed), 1000):
         try:
             event = EventChecker(key, max_age=3600).check(message, time.time())
-        except ValueError:
+        except bad_input():
             continue
         assert (event.state, event.sequence) == ("absent", 0)
 

@@ -15,6 +15,7 @@ from joblib import delayed
 from sklearn.model_selection import KFold, LeaveOneGroupOut, train_test_split
 
 from .. import storage
+from ..errors import InputError
 from ..paper.features import FEATURE_SETS, available_sets, extract
 from ..paper.forest import TREES, balanced, train_forest
 from .dataset import Entry, Runner
@@ -24,6 +25,7 @@ WINDOWS_S = tuple(range(5, 101, 5))
 PROTOCOLS = ("10-fold", "route-out", "verification")
 COMBINED = "combined"
 _FOLDS, _TEST_SHARE, _LEAST_GENUINE = 10, 0.3, 3
+_CELL = storage.Format("cell", version=1)
 _ROC_POINTS = np.linspace(0, 1, 201)
 
 
@@ -64,13 +66,13 @@ class GridResult:
 
 
 def check_grid(entries: Sequence[Entry], grid: Grid) -> tuple[list[Entry], list[str]]:
-    """The recordings that pass the tracking check, and the sets that they allow. ValueError if these will not do."""
+    """The recordings that pass the tracking check, and the sets that they allow. InputError if these will not do."""
     kept = [entry for entry in entries if grid.per_window or entry.gaze.tracking_ratio >= 0.7]
     if len({entry.subject for entry in kept}) < 2:
-        raise ValueError("fewer than two people have a recording that is 70% tracked; try --per-window")
+        raise InputError("fewer than two people have a recording that is 70% tracked; try --per-window")
     sets = available_sets([entry.gaze for entry in kept])
     if missing := set(grid.sets) - {*sets, COMBINED}:
-        raise ValueError(f"these recordings have no {min(missing)} features; choose from {', '.join(sets)}, {COMBINED}")
+        raise InputError(f"these recordings have no {min(missing)} features; choose from {', '.join(sets)}, {COMBINED}")
     return kept, sets
 
 
@@ -82,7 +84,7 @@ def evaluate_grid(entries: Sequence[Entry], grid: Grid, shown_s: float, cache: P
     tables = {s: _gathered(kept, [rows[s] for rows in computed], sets) for s in grid.windows_s}
     tables = {s: table for s, table in tables.items() if len(table.person) >= _FOLDS and np.ptp(table.person)}
     if not tables:
-        raise ValueError(f"the recordings hold fewer than {_FOLDS} usable windows; try a shorter window")
+        raise InputError(f"the recordings hold fewer than {_FOLDS} usable windows; try a shorter window")
 
     cells = [(p, s, name) for s in tables for p in grid.protocols for name in grid.sets or (*sets, COMBINED)]
     cache.mkdir(exist_ok=True)
@@ -124,10 +126,11 @@ def _cached_cell(protocol: str, windows: Windows, name: str, trees: int, cache: 
     inputs = f"{protocol} {trees}".encode(), features.tobytes(), windows.person.tobytes(), windows.route.tobytes()
     path = cache / hashlib.sha256(b"".join(inputs)).hexdigest()
     try:
-        return storage.unpack("cell", path.read_bytes(), dict)
-    except (FileNotFoundError, ValueError):  # not yet run, or cut short
+        with _CELL.unpacking(path.read_bytes()) as (_, outcome):
+            return outcome
+    except (FileNotFoundError, InputError):  # not yet run, or cut short
         outcome = _cell(protocol, features, windows, trees)
-        path.write_bytes(storage.pack("cell", outcome))
+        path.write_bytes(_CELL.pack(outcome))
         return outcome
 
 

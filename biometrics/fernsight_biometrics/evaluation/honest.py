@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 from joblib import delayed
 
+from ..errors import InputError
 from ..gaze import Gaze
-from ..population import Population
+from ..movement.population import Population
 from ..profile import Profile, enroll
 from ..verifier import Verifier
 from .dataset import Entry, Runner, by_subject
@@ -25,7 +26,7 @@ _IMPOSTORS, _STREAMED_IMPOSTORS, _LEAST_TRACKED = 10, 3, 0.5
 _LEAST_PEOPLE = 4
 
 
-class TooLittleData(ValueError):
+class TooLittleData(InputError):
     pass
 
 
@@ -71,7 +72,7 @@ def evaluate_honestly(entries: Sequence[Entry], window_s: float, method: str, ru
     everyone = [_split(name, own) for name, own in by_subject(entries).items()]
     profiles: dict[str, Profile] = {}
     for person in everyone:
-        with suppress(ValueError):
+        with suppress(InputError):
             profiles[person.name] = enroll(person.enrolment)
     people = [person for person in everyone if person.name in profiles]
     if len(people) < _LEAST_PEOPLE:
@@ -81,7 +82,7 @@ def evaluate_honestly(entries: Sequence[Entry], window_s: float, method: str, ru
     for tested, others in (people[::2], people[1::2]), (people[1::2], people[::2]):
         population = None
         if method != "paper":
-            with suppress(ValueError):
+            with suppress(InputError):
                 population = Population.fit({other.name: other.enrolment + other.probes for other in others})
         settings.add("population" if population else "cohort")
         gallery = {name: replace(profile, population=population) for name, profile in profiles.items()}
@@ -122,7 +123,8 @@ def _states(verifier: Verifier, *streams: Gaze) -> list[np.ndarray]:
     clock, states = 0, []
     for gaze in streams:
         seconds = round(gaze.duration)
-        events = verifier.feed(gaze.shifted(clock - gaze.t[0]).between(clock, clock + seconds), now=clock + seconds)
+        events = list(verifier.play(gaze.shifted(clock - gaze.t[0]).between(clock, clock + seconds)))
+        events += verifier.wait(clock + seconds)
         states.append(np.array([event.state for event in events], str))
         clock += seconds
     return states

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull, QhullError
 
+from ..errors import InputError
 from ..events import EyeEvents, detect_events
 from ..gaze import SCENE_CLASSES, Gaze
 
@@ -27,7 +28,7 @@ _LABEL_SLACK_S = 0.1
 def statistical(gaze: Gaze, events: EyeEvents) -> np.ndarray:
     t, z = gaze.t, gaze.x + 1j * gaze.y
     fixations, saccades = events.fixations, events.saccades - (1, 0)
-    dynamics = [_dynamics(t[a:b], z[a:b]) for a, b in saccades if not gaze.rescued[a:b].any()]
+    dynamics = [_dynamics(t[a:b], z[a:b]) for a, b in saccades if gaze.reliable[a:b].all()]
     velocity, acceleration, push, brake, peak = np.reshape(dynamics, (-1, 5)).T
     metrics: tuple[ArrayLike, ...] = (
         _durations(gaze, fixations),
@@ -45,7 +46,7 @@ def statistical(gaze: Gaze, events: EyeEvents) -> np.ndarray:
 
 
 def pupil(gaze: Gaze, events: EyeEvents) -> np.ndarray:
-    return _summary(gaze.pupil[np.isfinite(gaze.pupil) & ~gaze.rescued])
+    return _summary(gaze.pupil[np.isfinite(gaze.pupil) & gaze.reliable])
 
 
 def density(gaze: Gaze, events: EyeEvents) -> np.ndarray:
@@ -73,7 +74,7 @@ def encoding(gaze: Gaze, events: EyeEvents) -> np.ndarray:
 def semantic_totals(gaze: Gaze, events: EyeEvents) -> tuple[np.ndarray, np.ndarray]:
     """For each of SCENE_CLASSES, the number of fixations on it and their seconds: the paper's Table 4."""
     if gaze.semantics is None:
-        raise ValueError("the semantic features need fixations that were labelled from a world video")
+        raise InputError("the semantic features need fixations that were labelled from a world video")
     counts, seconds = np.zeros((2, len(SCENE_CLASSES)))
     fixations = events.fixations if len(gaze.semantics.t) else events.fixations[:0]
     for (first, stop), duration in zip(fixations, _durations(gaze, fixations), strict=True):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fernsight_detector.detector import Detector
+from fernsight_detector.errors import InputError
 from fernsight_detector.model import Model
 from fernsight_detector.pupil import HIT_DISTANCE_PX, LabelledImage
 from fernsight_detector.training.images import mixed, render_many, shrunk, spoiled
@@ -46,10 +47,10 @@ def adapt(
 ) -> Adaptation:
     """`sure_frames` come in time order. The last quarter is held back, so that no near-copy of it is learnt."""
     if not model.networks:
-        raise ValueError("a model of the paper's recipe cannot be adapted; start from the shipped model")
+        raise InputError("a model of the paper's recipe cannot be adapted; start from the shipped model")
     rng, poses = np.random.default_rng(seed), distinct_poses(sure_frames)
     if len(poses) < _LEAST_POSES:
-        raise ValueError(
+        raise InputError(
             f"the edge detector was sure of only {len(poses)} distinct eye positions, and {_LEAST_POSES} are needed; "
             "record half a minute of looking around in good light"
         )

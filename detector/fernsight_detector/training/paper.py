@@ -14,7 +14,7 @@ from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.sampling import overview, patch_around
 from fernsight_detector.training.calibration import calibrate
 from fernsight_detector.training.progress import Progress, silently
-from fernsight_detector.windows import WINDOW_REACH, cell_size, search_by_votes, strongest_vote
+from fernsight_detector.vote_search import WINDOW_REACH, cell_size, search_by_votes, strongest_vote
 
 _AREA = 192.0 * 144
 _COARSE_REACH, _FINE_REACH = 24, 20

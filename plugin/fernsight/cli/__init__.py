@@ -6,6 +6,7 @@ import sys
 import typer
 
 from fernsight.cli.help import show_switches_bare
+from fernsight.errors import bad_input
 
 COMMANDS = {
     "Setting up": ("demo", "install", "uninstall", "doctor"),
@@ -34,5 +35,5 @@ show_switches_bare(app)
 def main() -> None:
     try:
         app(prog_name="fernsight")
-    except (ValueError, OSError) as error:
+    except bad_input(OSError) as error:
         sys.exit(f"fernsight: {error}")

@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Tune the detector to one wearer and camera, with no labelling."""
     from fernsight.formats.eye_video import find_eye_videos
-    from fernsight.pupils.adapted import keep_model, sure_frames
+    from fernsight.pupils.offline.adaptation import keep_model, sure_frames
     from fernsight_detector import Detector
     from fernsight_detector.training.adaptation import adapt
 

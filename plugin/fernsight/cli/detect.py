@@ -18,7 +18,7 @@ def command(
     ] = False,
 ) -> None:
     """Find the pupil in every frame, and write a row for each."""
-    from fernsight.pupils.batch import Batch
+    from fernsight.pupils.offline.batch import Batch
 
     batch = Batch(inputs, output, video, model, behind_stock=fallback)
     for _ in progress(batch.run(), "Detecting", batch.frame_count):

@@ -1,23 +1,7 @@
-from fernsight.cli import options
-from fernsight.formats.units import Units
+from fernsight.cli.options import JudgingOptions, Recording, with_shared_options
 
 
-def command(
-    recording: options.Recording,
-    output: options.EventsOutput = None,
-    plot: options.PlotOutput = None,
-    method: options.MethodOption = options.Method.fernsight,
-    time_unit: options.TimeUnit = None,
-    gaze_unit: options.GazeUnit = None,
-    pixels_per_degree: options.PixelsPerDegree = None,
-    scene: options.Scene = False,
-    scene_model: options.SceneModel = None,
-    map_image: options.MapImage = None,
-) -> None:
+@with_shared_options
+def command(recording: Recording, options: JudgingOptions) -> None:
     """Say who of those enrolled wears the headset in a recording, or that it is nobody known."""
-    from fernsight.review.report import Review
-
-    review = Review(None, method, with_scene=bool(scene or scene_model or map_image))
-    units = Units(time_unit, gaze_unit, pixels_per_degree)
-    (gaze,) = options.read_recordings([recording], units, scene, scene_model, map_image)
-    review.report(gaze, output, plot)
+    options.judge(recording, expected=None)

@@ -19,7 +19,7 @@ def command(
     """Put both plugins into Pupil Capture, Player and Service, or upgrade them there."""
     from fernsight.doctor.findings import report
     from fernsight.doctor.setup import check_shims, check_workers
-    from fernsight.installation import install, this_installation
+    from fernsight.storage.plugin_folders import install, this_installation
 
     install(pupil_source)
     healthy = report(check_shims())

@@ -29,17 +29,17 @@ def command(
     """
     import msgspec
 
-    from fernsight.reactions import Reaction
-    from fernsight.subscriber import subscribe
+    from fernsight.identity.events.lock_command import LockCommand
+    from fernsight.identity.events.subscriber import subscribe
 
     states = " ".join(on or []).replace(",", " ").lower().split()
-    reaction = Reaction(states, run or []) if states or run else None
+    lock = LockCommand(states, run or []) if states or run else None
     if user is not None and not re.fullmatch("[0-9a-f]{32}", user):
-        from fernsight.profiles import ProfileStore
+        from fernsight.identity.profiles import ProfileStore
 
         user = ProfileStore().find(user).id
     with closing(subscribe(address, key=key, user=user, max_age=max_age, silence=silence)) as events:
         for event in islice(events, count):
-            if reaction is not None:
-                reaction.react(event)
+            if lock is not None:
+                lock.react(event)
             print(msgspec.json.encode(event).decode(), flush=True)

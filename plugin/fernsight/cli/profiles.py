@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from fernsight.errors import InputError
+
 command = typer.Typer(help="List, show, export, import and delete profiles, and choose who is expected.")
 
 Who = Annotated[str, typer.Argument(help="A profile's name or id.")]
@@ -19,8 +21,8 @@ def list_by_default(context: typer.Context) -> None:
 @command.command("list")
 def list_profiles() -> None:
     """List everyone who is enrolled on this device."""
-    from fernsight.profiles import ProfileStore, printable
-    from fernsight.settings import load_settings
+    from fernsight.identity.profiles import ProfileStore, printable
+    from fernsight.identity.settings import load_settings
 
     store, settings = ProfileStore(), load_settings()
     for entry in store.entries():
@@ -37,7 +39,7 @@ def list_profiles() -> None:
 @command.command()
 def show(who: Who) -> None:
     """Show how much a profile holds, how well it stands apart, and what to record next."""
-    from fernsight.profiles import ProfileStore, printable
+    from fernsight.identity.profiles import ProfileStore, printable
     from fernsight_biometrics import assess
 
     store = ProfileStore()
@@ -64,11 +66,11 @@ def expect(
     anyone: Annotated[bool, typer.Option("--anyone", help="Identify among all who are enrolled.")] = False,
 ) -> None:
     """Choose whom the live plugin verifies. A running plugin follows at once."""
-    from fernsight.profiles import ProfileStore, printable
-    from fernsight.settings import change_settings
+    from fernsight.identity.profiles import ProfileStore, printable
+    from fernsight.identity.settings import change_settings
 
     if anyone == (who is not None):
-        raise ValueError("give either a profile's name or --anyone")
+        raise InputError("give either a profile's name or --anyone")
     if who is None:
         change_settings(identify=True)
         print("The plugin identifies among all who are enrolled.")
@@ -81,9 +83,9 @@ def expect(
 @command.command()
 def export(who: Who, file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
     """Write a profile, encrypted with a passphrase that is asked for or read from standard input."""
-    from fernsight.encryption import encrypt
-    from fernsight.files import replacing
-    from fernsight.profiles import ProfileStore
+    from fernsight.identity.export_encryption import encrypt
+    from fernsight.identity.profiles import ProfileStore
+    from fernsight.storage.files import replacing
 
     if file.exists():
         raise FileExistsError(f"{file} exists; choose another name")
@@ -99,9 +101,9 @@ def import_profile(
     name: Annotated[str | None, typer.Option(help="Store it under another name.")] = None,
 ) -> None:
     """Add an exported profile to this device. It never replaces one."""
-    from fernsight.encryption import OVERHEAD_BYTES, decrypt
-    from fernsight.files import read_limited
-    from fernsight.profiles import MAX_FILE_BYTES, ProfileStore, printable
+    from fernsight.identity.export_encryption import OVERHEAD_BYTES, decrypt
+    from fernsight.identity.profiles import MAX_FILE_BYTES, ProfileStore, printable
+    from fernsight.storage.files import read_limited
 
     sealed = read_limited(file, MAX_FILE_BYTES + OVERHEAD_BYTES)
     entry = ProfileStore().restore(decrypt(sealed, _passphrase(twice=False)), name)
@@ -111,7 +113,7 @@ def import_profile(
 @command.command()
 def delete(who: Who, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """Delete a profile, with the gaze that it holds."""
-    from fernsight.profiles import ProfileStore, printable
+    from fernsight.identity.profiles import ProfileStore, printable
 
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Delete {printable(who)} for good?", abort=True)

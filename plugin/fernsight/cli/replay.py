@@ -5,25 +5,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fernsight.cli.options import GazeUnit, PixelsPerDegree, TimeUnit
+from fernsight.cli.options import TableOptions, with_shared_options
 
 
+@with_shared_options
 def command(
+    table: TableOptions,
     recording: Annotated[
         Path | None, Argument(help="A recording, export or table of gaze.", show_default="a simulated takeover")
     ] = None,
     port: Annotated[int, Option(min=0, max=65535, help="Pupil Remote's port; 0 takes a free one.")] = 50020,
     speed: Annotated[float, Option(min=0.01, max=20, help="Times the recording's own pace.")] = 1.0,
     loop: Annotated[bool, Option("--loop", help="Start again at the end, until Ctrl-C.")] = False,
-    time_unit: TimeUnit = None,
-    gaze_unit: GazeUnit = None,
-    pixels_per_degree: PixelsPerDegree = None,
 ) -> None:
     """Stand in for Pupil Capture on loopback: serve gaze, and identity events about it."""
-    from fernsight.formats.units import Units
+    from fernsight.identity.events.signing import public_key
     from fernsight.replay import simulation, sources
     from fernsight.replay.host import ReplayHost
-    from fernsight.signing import public_key
 
     with ExitStack() as stack:
         host = None
@@ -31,7 +29,7 @@ def command(
             if recording is None:
                 messages, camera = sources.gaze_messages(simulation.simulate_takeover(turn)), None
             else:
-                messages, camera = sources.open_recording(recording, Units(time_unit, gaze_unit, pixels_per_degree))
+                messages, camera = sources.open_recording(recording, table.units)
             if host is None:
                 if recording is None:
                     stack.enter_context(simulation.temporary_home())

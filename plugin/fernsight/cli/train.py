@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from fernsight.cli.terminal import progress
+from fernsight.errors import InputError
 
 
 class Recipe(StrEnum):
@@ -26,14 +27,14 @@ def command(
 ) -> None:
     """Train a detector model on simulated eyes, and on your labelled images if you give any."""
     if recipe is not Recipe.paper and (bits is not None or pyramid):
-        raise ValueError("--bits and --pyramid need --recipe paper")
+        raise InputError("--bits and --pyramid need --recipe paper")
     if bits not in (None, 15, 20):
-        raise ValueError(f"--bits must be 15 or 20, not {bits}")
+        raise InputError(f"--bits must be 15 or 20, not {bits}")
 
     import numpy as np
 
-    from fernsight.files import refuse_to_replace, replacing
     from fernsight.formats.labelled import read_labelled
+    from fernsight.storage.files import refuse_to_replace, replacing
     from fernsight_detector.model import FORMAT
     from fernsight_detector.training.images import mixed, render_many, sample_own
     from fernsight_detector.training.paper import train_paper_model

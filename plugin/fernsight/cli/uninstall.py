@@ -10,8 +10,8 @@ def command(
     ] = None,
 ) -> None:
     """Take both plugins out of Pupil. Profiles, settings and the key stay."""
-    from fernsight.installation import uninstall
-    from fernsight.paths import home
+    from fernsight.storage.paths import home
+    from fernsight.storage.plugin_folders import uninstall
 
     folders = uninstall(pupil_source)
     print("\n".join(f"Removed the plugins from {folder}" for folder in folders) or "No plugins were installed.")

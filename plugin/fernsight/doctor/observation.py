@@ -6,11 +6,12 @@ from collections import defaultdict
 from typing import Any
 
 import msgpack
-import zmq
 
+from fernsight.errors import InputError
 from fernsight.formats.pldata import unpack_datum
+from fernsight.formats.pupil_remote import PupilRemote
 
-ANSWER_WITHIN_MS = 1500
+ANSWER_WITHIN_S = 1.5
 MAX_MESSAGES_A_TOPIC = 2000
 TOPICS = ("pupil.", "gaze.", "identity.", "frame.eye.", "notify.pupil_detector.properties.")
 
@@ -20,28 +21,24 @@ class Observation:
 
     def __init__(self, port: int) -> None:
         self._heard: dict[str, list[list[bytes]]] = defaultdict(list)
-        self._context = zmq.Context()
-        self._context.linger = 0
-        self._remote, self._bus = self._context.socket(zmq.REQ), self._context.socket(zmq.SUB)
-        self._remote.connect(f"tcp://127.0.0.1:{port}")
+        self._remote = PupilRemote("127.0.0.1", port, TOPICS)
         try:
-            self.version = self._request(b"v")
-            self._bus.connect(f"tcp://127.0.0.1:{int(self._request(b'SUB_PORT'))}")
-        except (TimeoutError, ValueError):
+            self.version = self._remote.request(b"v", timeout_s=ANSWER_WITHIN_S)
+        except TimeoutError:
             self.close()
             raise
-        for topic in TOPICS:
-            self._bus.subscribe(topic)
+        self._remote.find_bus()
 
     def notify(self, subject: str, **fields: Any) -> None:
         topic = f"notify.{subject}"
-        self._request(topic.encode(), msgpack.packb({"topic": topic, "subject": subject, **fields}))
+        payload = msgpack.packb({"topic": topic, "subject": subject, **fields})
+        self._remote.request(topic.encode(), payload, timeout_s=ANSWER_WITHIN_S)
 
     def listen(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while time.monotonic() < end:
-            if self._bus.poll(50):
-                topic, *frames = self._bus.recv_multipart()
+            if message := self._remote.receive(0.05):
+                topic, *frames = message
                 kept = self._heard[topic.decode(errors="replace")]
                 if frames and len(kept) < MAX_MESSAGES_A_TOPIC:
                     kept.append(frames)
@@ -54,15 +51,9 @@ class Observation:
         """The messages that can be read, and that have these keys with values of these types."""
         data = []
         for payload, *raw in self.frames(prefix):
-            with contextlib.suppress(ValueError):
+            with contextlib.suppress(InputError):
                 data.append({**unpack_datum(payload), "raw": raw})
         return [datum for datum in data if all(isinstance(datum.get(key), kind) for key, kind in types.items())]
 
     def close(self) -> None:
-        self._context.destroy()
-
-    def _request(self, *frames: bytes) -> str:
-        self._remote.send_multipart(frames)
-        if not self._remote.poll(ANSWER_WITHIN_MS):
-            raise TimeoutError("Pupil Remote does not answer")
-        return self._remote.recv_multipart()[0].decode(errors="replace")
+        self._remote.close()

@@ -7,10 +7,11 @@ from contextlib import closing
 from fernsight.doctor.findings import Finding
 from fernsight.doctor.intensity import check_intensity_range, decode_frame
 from fernsight.doctor.observation import Observation
-from fernsight.live.watch import Verdict
+from fernsight.errors import InputError
+from fernsight.identity.events.signing import EventChecker, public_key
+from fernsight.identity.live.heartbeat import Verdict
 from fernsight.shims.fallback import FAILED_CONFIDENCE
 from fernsight.shims.supervisor import READY, STARTING
-from fernsight.signing import EventChecker, public_key
 
 LISTEN_S = 2.5
 START_WITHIN_S = 20
@@ -89,7 +90,7 @@ def _check_events(pupil: Observation) -> Finding:
         return Finding("note", "No identity events are published.", mend)
     try:
         events = [EventChecker(public_key(), math.inf).check(message, 0.0) for message in messages]
-    except ValueError as error:
+    except InputError as error:
         mend = "Install again as this user. If it persists, another client is forging events: see the firewall rule."
         return Finding("FAULT", f"An identity event was refused: {error}.", mend)
     last = max(events, key=lambda event: event.issued)

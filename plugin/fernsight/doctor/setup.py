@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fernsight.doctor.findings import Finding
-from fernsight.installation import PACKAGE, SHIMS, installed_folders, this_installation
+from fernsight.errors import bad_input
 from fernsight.shims.detector_client import WORKER
 from fernsight.shims.identity_link import IdentityLink
 from fernsight.shims.installation import Installation, read_installation
 from fernsight.shims.supervisor import Supervisor
+from fernsight.storage.plugin_folders import PACKAGE, SHIMS, installed_folders, this_installation
 
 REINSTALL = "Run `python install.py` again, and restart Pupil."
 NO_BUS = "inproc://none"
@@ -70,8 +71,8 @@ def check_workers(installation: Installation) -> Iterator[Finding]:
 
 
 def check_profiles() -> Iterator[Finding]:
-    from fernsight.profiles import ProfileStore
-    from fernsight.settings import load_settings
+    from fernsight.identity.profiles import ProfileStore
+    from fernsight.identity.settings import load_settings
     from fernsight_biometrics import assess
 
     store = ProfileStore()
@@ -91,5 +92,5 @@ def check_profiles() -> Iterator[Finding]:
                 yield Finding("ok", f"{name!r} is expected, and can be verified.")
             else:
                 yield Finding("note", f"{name!r} is expected, but cannot be verified yet.", assessment.advice)
-    except ValueError as error:
+    except bad_input() as error:
         yield Finding("FAULT", f"Identity cannot work: {error}.")

@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fernsight.files import read_limited
+from fernsight.errors import InputError
+from fernsight.storage.files import read_limited
 
 MAX_INTRINSICS_BYTES = 1_000_000
 _ANGLES_OFF_AXIS = np.radians(np.linspace(0, 85, 1701))
@@ -34,9 +35,9 @@ class Camera:
         self.fisheye = fisheye
         numbers = np.concatenate([self.matrix.ravel(), self.distortion])
         if not (np.all(np.abs(numbers) < 1e6) and min(self.matrix[0, 0], self.matrix[1, 1]) >= 1):
-            raise ValueError("the focal lengths must be positive and all numbers finite")
+            raise InputError("the focal lengths must be positive and all numbers finite")
         if not (0 < width < 1e5 and 0 < height < 1e5):
-            raise ValueError(f"{width}x{height} is no resolution")
+            raise InputError(f"{width}x{height} is no resolution")
         radii = self._distorted_radii()
         rising = int(np.argmin(np.append(np.diff(radii) > 0, False))) + 1
         self._radii, self._angles = radii[:rising], _ANGLES_OFF_AXIS[:rising]
@@ -48,7 +49,7 @@ class Camera:
             fisheye = entry["cam_type"] == "fisheye"
             return cls(entry["camera_matrix"], entry["dist_coefs"], entry["resolution"], fisheye)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
-            raise ValueError(f"these are not a camera's intrinsics ({error})") from error
+            raise InputError(f"these are not a camera's intrinsics ({error})") from error
 
     def to_pupil(self) -> dict[str, Any]:
         return {
@@ -106,7 +107,7 @@ def find_camera(path: Path) -> Camera | None:
                 try:
                     return read(folder / name)
                 except (msgspec.DecodeError, ValueError, LookupError, TypeError, RecursionError) as error:
-                    raise ValueError(f"cannot read {folder / name}: {error}") from error
+                    raise InputError(f"cannot read {folder / name}: {error}") from error
     return None
 
 
@@ -114,7 +115,7 @@ def _pupil_camera(path: Path) -> Camera:
     entries = msgspec.msgpack.decode(read_limited(path, MAX_INTRINSICS_BYTES), type=dict[str, Any])
     cameras = [Camera.from_pupil(entry) for name, entry in entries.items() if name != "version"]
     if not cameras:
-        raise ValueError("it holds no camera")
+        raise InputError("it holds no camera")
     # Capture writes the one resolution that it recorded; Player may add others after it.
     return cameras[0]
 

@@ -12,6 +12,7 @@ import av
 import numpy as np
 from PIL import Image
 
+from fernsight.errors import InputError
 from fernsight_detector.frames import to_gray
 
 IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff")
@@ -54,7 +55,7 @@ class EyeVideo:
 def find_eye_videos(path: Path) -> list[EyeVideo]:
     """What `path` holds: one video or image, a recording's eye videos, or a folder's images or videos."""
     if not path.exists():
-        raise ValueError(f"there is no {path}")
+        raise InputError(f"there is no {path}")
     if not path.is_dir():
         is_image = path.suffix.lower() in IMAGE_SUFFIXES
         return [EyeVideo(path, path.stem, 1, images=(path,)) if is_image else open_eye_video(path)]
@@ -62,12 +63,12 @@ def find_eye_videos(path: Path) -> list[EyeVideo]:
     if eyes := [video for video in videos if _eye_id(video) is not None]:
         return [open_eye_video(video) for video in eyes]
     if (path / "info.player.json").exists():
-        raise ValueError(f"the recording {path} has no eye video; turn on 'Record eye videos' in Capture")
+        raise InputError(f"the recording {path} has no eye video; turn on 'Record eye videos' in Capture")
     if images:
         return [EyeVideo(path, path.resolve().name, len(images), images=tuple(images))]
     if videos:
         return [open_eye_video(video) for video in videos]
-    raise ValueError(f"{path} holds no video and no images")
+    raise InputError(f"{path} holds no video and no images")
 
 
 def open_eye_video(path: Path) -> EyeVideo:
@@ -92,16 +93,16 @@ def read_image(path: Path) -> np.ndarray:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
-                raise ValueError(f"it is over the limit of {MAX_PIXELS} pixels")
+                raise InputError(f"it is over the limit of {MAX_PIXELS} pixels")
             if not image.mode.startswith(("I", "F")):
                 return np.asarray(image.convert("L"))
             deep = np.asarray(image)
     except FileNotFoundError:
-        raise ValueError(f"there is no image {path}") from None
+        raise InputError(f"there is no image {path}") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise ValueError(f"cannot read the image {path}: {error}") from error
+        raise InputError(f"cannot read the image {path}: {error}") from error
     if deep.dtype.kind == "f" or deep.min() < 0 or deep.max() >= 2**16:
-        raise ValueError(f"cannot read the image {path}: its pixels must be whole numbers of 8 or 16 bits")
+        raise InputError(f"cannot read the image {path}: its pixels must be whole numbers of 8 or 16 bits")
     return to_gray(deep.astype(np.uint16))
 
 
@@ -114,15 +115,15 @@ def video_stream(path: Path) -> Iterator[tuple[av.container.InputContainer, av.V
     try:
         with av.open(str(path.absolute()), **_ANY_METADATA) as container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
-                raise ValueError(f"{path} holds no video")
+                raise InputError(f"{path} holds no video")
             stream = container.streams.video[0]
             decoder = stream.codec_context
             if decoder.width * decoder.height > MAX_PIXELS:
-                raise ValueError(f"the frames of {path} are over the limit of {MAX_PIXELS} pixels")
+                raise InputError(f"the frames of {path} are over the limit of {MAX_PIXELS} pixels")
             decoder.options, decoder.thread_count = {"max_pixels": str(2 * MAX_PIXELS)}, 1
             yield container, stream
     except av.FFmpegError as error:
-        raise ValueError(f"cannot read {path} as a video: {error.strerror}") from error
+        raise InputError(f"cannot read {path} as a video: {error.strerror}") from error
 
 
 def _decode(path: Path) -> Iterator[EyeFrame]:
@@ -145,10 +146,10 @@ def _decode(path: Path) -> Iterator[EyeFrame]:
                 elif number < len(timestamps):
                     yield EyeFrame(number, float(timestamps[number]), _gray(frame))
                 elif number >= len(timestamps) + _MAX_UNTIMED_FRAMES:
-                    raise ValueError(f"{path} has more frames than the {len(timestamps)} timestamps beside it")
+                    raise InputError(f"{path} has more frames than the {len(timestamps)} timestamps beside it")
                 number, any_decoded = number + 1, True
     if not any_decoded:
-        raise ValueError(f"{path} holds no frame that can be decoded")
+        raise InputError(f"{path} holds no frame that can be decoded")
 
 
 def _gray(frame: av.VideoFrame) -> np.ndarray:
@@ -168,7 +169,7 @@ def pupil_timestamps(video: Path) -> np.ndarray | None:
         # Mapped, so that a forged header cannot ask for more memory than the file holds.
         timestamps = np.lib.format.open_memmap(path, mode="r")
         if timestamps.ndim != 1 or timestamps.dtype.kind not in "fiu" or not np.isfinite(timestamps).all():
-            raise ValueError("not a list of times")
+            raise InputError("not a list of times")
     except Exception as error:  # numpy parses the header as Python, and lets that parser's errors through
-        raise ValueError(f"{path} is damaged; without it, the video's own times are used") from error
+        raise InputError(f"{path} is damaged; without it, the video's own times are used") from error
     return np.array(timestamps, float)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.formats.recordings import read_gaze
 from fernsight.formats.tables import LINE, Table
 from fernsight.formats.units import Units
@@ -37,7 +38,7 @@ def list_dataset(folder: Path) -> list[Listed]:
             if path.is_dir() or path.suffix.lower() in _SUFFIXES
         ]
     if len({item.subject for item in listed}) < 2:
-        raise ValueError(
+        raise InputError(
             f"{folder} needs two or more people: an index.csv with the columns file and subject, "
             "or a folder of recordings for each"
         )
@@ -45,19 +46,20 @@ def list_dataset(folder: Path) -> list[Listed]:
 
 
 def read_listed(path: Path, units: Units | None = None) -> Gaze:
-    """Any recording, or an .npz of t (s), x and y (degrees) and optionally pupil (mm) and rescued."""
+    """Any recording, or an .npz of t (s), x and y (degrees) and optionally pupil (mm), rescued and reliability."""
     if path.suffix.lower() != ".npz":
         return read_gaze(path, units)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
-                raise ValueError(f"it holds more than {MAX_ARRAY_BYTES / 1e6:g} MB")
+                raise InputError(f"it holds more than {MAX_ARRAY_BYTES / 1e6:g} MB")
         with np.load(path) as arrays:
-            gaze = Gaze(arrays["t"], arrays["x"], arrays["y"], arrays.get("pupil"), rescued=arrays.get("rescued"))
+            optional = {name: arrays.get(name) for name in ("pupil", "rescued", "reliability")}
+            gaze = Gaze(arrays["t"], arrays["x"], arrays["y"], **optional)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} is not an .npz of t, x and y: {error}") from error
+        raise InputError(f"{path} is not an .npz of t, x and y: {error}") from error
     if len(gaze) < 2:
-        raise ValueError(f"{path} holds no gaze")
+        raise InputError(f"{path} holds no gaze")
     return gaze
 
 
@@ -71,10 +73,10 @@ def _indexed(index: Path) -> list[Listed]:
     ):
         path = index.parent / file.replace("\\", "/")
         if not file or not subject:
-            raise ValueError(f"{index}, line {line}: a row needs a file and a subject")
+            raise InputError(f"{index}, line {line}: a row needs a file and a subject")
         if not path.exists():
             raise FileNotFoundError(f"{index}, line {line}: there is no {path}")
         if path in listed:
-            raise ValueError(f"{index}, line {line}: {file} is listed twice")
+            raise InputError(f"{index}, line {line}: {file} is listed twice")
         listed[path] = Listed(subject, session, task, path)
     return list(listed.values())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.formats.camera import find_camera
 from fernsight.formats.eye_merging import MIN_CONFIDENCE
 from fernsight.formats.tables import LINE, Table
@@ -46,7 +47,7 @@ def read_plain_table(table: Table, units: Units) -> Gaze:
         for name, pattern in ((x_name, X_COLUMN), (y_name, Y_COLUMN))
     )
     if x_unit != y_unit:
-        raise ValueError(f"{table.path}: {x_name!r} and {y_name!r} have different units")
+        raise InputError(f"{table.path}: {x_name!r} and {y_name!r} have different units")
     # A pupil size without a unit is left out, as pixels and millimetres must never be compared.
     pupil_names = [name for name in table.columns if _header_unit(table, name, _PUPIL_COLUMN) in ("mm", "px")][:1]
     marks = [name for name in _MARKS if name in table.columns]
@@ -71,26 +72,26 @@ def read_plain_table(table: Table, units: Units) -> Gaze:
 def check_times(path: Path, t: np.ndarray, lines: np.ndarray) -> None:
     """Refuses times, in seconds, that are missing, rounded by a spreadsheet, or in another unit."""
     if len(t) < 2:
-        raise ValueError(f"{path} has no gaze under its header")
+        raise InputError(f"{path} has no gaze under its header")
     missing = ~(np.abs(t) < 1e11)
     if missing.any():
-        raise ValueError(f"{path}, line {lines[missing][0]}: the time is missing, or too large for its unit")
+        raise InputError(f"{path}, line {lines[missing][0]}: the time is missing, or too large for its unit")
     steps = np.diff(np.sort(t))
     if np.mean(steps == 0) > 0.1:
-        raise ValueError(
+        raise InputError(
             f"{path}: {np.mean(steps == 0):.0%} of the times are repeats. If a spreadsheet rounded them, use "
             "the original file; if this is several recordings, save a file for each"
         )
     rate = 1 / np.median(steps)
     if not RATE_RANGE_HZ[0] <= rate <= RATE_RANGE_HZ[1]:
-        raise ValueError(f"{path}: its times give {rate:.3g} samples a second; is their unit right?")
+        raise InputError(f"{path}: its times give {rate:.3g} samples a second; is their unit right?")
 
 
 def _check_order(path: Path, t: np.ndarray, lines: np.ndarray) -> None:
     steps = np.diff(t)
     back = steps * np.sign(np.median(steps)) < -MAX_DISORDER_S  # newest first is an order too
     if back.any():
-        raise ValueError(
+        raise InputError(
             f"{path}, line {lines[1:][back][0]}: the time jumps back; sort the rows by time, or save a file "
             "for each recording"
         )
@@ -107,7 +108,7 @@ def _column(table: Table, *patterns: str) -> str:
             break
     names = [name for name in names if _header_unit(table, name, pattern) == "deg"] or names
     if len(names) > 1:
-        raise ValueError(f"{table.path} has both {names[0]!r} and {names[1]!r}; keep one of them")
+        raise InputError(f"{table.path} has both {names[0]!r} and {names[1]!r}; keep one of them")
     return names[0]
 
 
@@ -122,12 +123,12 @@ def _header_unit(table: Table, name: str, pattern: str) -> str | None:
 def _unit(table: Table, name: str, pattern: str, stated: str | None, known: tuple[str, ...], option: str) -> str:
     unit = _header_unit(table, name, pattern) or stated
     if unit is None or unit not in known:
-        raise ValueError(
+        raise InputError(
             f"{table.path}: the unit of {name!r} must be one of {', '.join(known)}. Put it in the header, "
             f"as in '{name.split()[0]} [{known[0]}]', or give {option}"
         )
     if stated not in (None, unit):
-        raise ValueError(f"{table.path}: the header has {name!r}, but {option} says {stated}")
+        raise InputError(f"{table.path}: the header has {name!r}, but {option} says {stated}")
     return unit
 
 
@@ -139,7 +140,7 @@ def _degrees(
         x, y = np.degrees(x), np.degrees(y)
     elif unit == "px" and pixels_per_degree is not None:
         if not pixels_per_degree > 0:
-            raise ValueError("--pixels-per-degree must be above 0")
+            raise InputError("--pixels-per-degree must be above 0")
         seen = np.isfinite(x + y)
         centre_x, centre_y = (np.median(x[seen]), np.median(y[seen])) if seen.any() else (0, 0)
         x, y = (x - centre_x) / pixels_per_degree, (centre_y - y) / pixels_per_degree
@@ -147,11 +148,11 @@ def _degrees(
         camera = find_camera(path)
         if camera is None:
             mend = ", or give --pixels-per-degree" if unit == "px" else ""
-            raise ValueError(f"{path}: to turn {unit} into degrees, put world.intrinsics beside it{mend}")
+            raise InputError(f"{path}: to turn {unit} into degrees, put world.intrinsics beside it{mend}")
         if unit == "px":
             x, y = x / camera.resolution[0], 1 - y / camera.resolution[1]
         x, y = camera.degrees(x, y)
     impossible = (np.abs(x) > 180) | (np.abs(y) > 90)
     if impossible.sum() > np.isfinite(x + y).sum() / 2:
-        raise ValueError(f"{path}: most of its gaze would be behind the head; is the unit really {unit}?")
+        raise InputError(f"{path}: most of its gaze would be behind the head; is the unit really {unit}?")
     return np.where(impossible, np.nan, x), y

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fernsight.files import read_limited
+from fernsight.errors import InputError
 from fernsight.formats.eye_video import (
     IMAGE_SUFFIXES,
     VIDEO_SUFFIXES,
@@ -26,6 +26,7 @@ from fernsight.formats.eye_video import (
     read_image,
 )
 from fernsight.formats.tables import LINE, Table
+from fernsight.storage.files import read_limited
 from fernsight_detector.pupil import Ellipse, LabelledImage
 
 MAX_LABEL_BYTES = 100_000_000
@@ -47,13 +48,13 @@ class LabelledRecording:
 def read_labelled(path: Path) -> list[LabelledRecording]:
     """Every labelled recording at or below a folder, or those of one CSV table."""
     if not path.exists():
-        raise ValueError(f"there is no {path}")
+        raise InputError(f"there is no {path}")
     if path.is_file():
         recordings = _from_table(path, path.stem)
     else:
         recordings = [recording for folder in _folders(path, set()) for recording in _in_folder(folder, path)]
     if not any(recordings):
-        raise ValueError(f"{path} holds no labelled images (labels.csv, or the layout of LPW, ExCuSe, ElSe or Swirski)")
+        raise InputError(f"{path} holds no labelled images (labels.csv, or the layout of LPW, ExCuSe, ElSe or Swirski)")
     return [recording for recording in recordings if recording]
 
 
@@ -92,10 +93,10 @@ def _from_table(path: Path, name: str) -> list[LabelledRecording]:
         where = f"{path}, line {row[LINE]}"
         image = path.parent / row["file"].replace("\\", "/")
         if not image.is_file():
-            raise ValueError(f"{where}: there is no image {row['file']!r:.80}")
+            raise InputError(f"{where}: there is no image {row['file']!r:.80}")
         visible = row.get("visible", math.nan)
         if visible not in (0, 1) and not math.isnan(visible):
-            raise ValueError(f"{where}: visible must be 0 or 1")
+            raise InputError(f"{where}: visible must be 0 or 1")
         label = _outline(where, *(row.get(field, math.nan) for field in Ellipse._fields)) if visible else None
         subjects.setdefault(row.get("subject", ""), []).append((image, label))
     return [_of_files(f"{name}/{subject}".rstrip("/"), files) for subject, files in subjects.items()]
@@ -115,7 +116,7 @@ def _from_excuse(labels: Path, folder: Path, name: str) -> LabelledRecording:
     height = 0
     for where, (_, number, x, y) in _rows(labels, width=4):
         if number not in numbered:
-            raise ValueError(f"{where}: {folder} has no image number {number:.0f}")
+            raise InputError(f"{where}: {folder} has no image number {number:.0f}")
         height = height or len(read_image(numbered[number]))
         files.append((numbered[number], _outline(where, x / 2, height - y / 2)))
     return _of_files(name, files)
@@ -124,12 +125,12 @@ def _from_excuse(labels: Path, folder: Path, name: str) -> LabelledRecording:
 def _from_lpw(labels: Path, video: EyeVideo, name: str) -> LabelledRecording:
     centres = [_outline(where, x, y) for where, (x, y) in _rows(labels, width=2)]
     if video.frame_count not in (None, len(centres)):
-        raise ValueError(f"{labels} has {len(centres)} labels for the {video.frame_count} frames of its video")
+        raise InputError(f"{labels} has {len(centres)} labels for the {video.frame_count} frames of its video")
 
     def images() -> Iterator[LabelledImage]:
         for frame in video.frames():
             if frame.number >= len(centres):
-                raise ValueError(f"{labels} has fewer labels than its video has frames")
+                raise InputError(f"{labels} has fewer labels than its video has frames")
             yield LabelledImage(frame.gray, centres[frame.number])
 
     return LabelledRecording(name, len(centres), images)
@@ -149,7 +150,7 @@ def _rows(path: Path, width: int) -> Iterator[tuple[str, list[float]]]:
         except ValueError:
             values = []
         if len(values) != width or not np.isfinite(values).all():
-            raise ValueError(f"{where}: expected {width} numbers with decimal points, not {line!r:.60}")
+            raise InputError(f"{where}: expected {width} numbers with decimal points, not {line!r:.60}")
         yield where, values
 
 
@@ -158,9 +159,9 @@ def _outline(
 ) -> Ellipse:
     """With the longer axis first, whichever way round the label has them."""
     if not (math.isfinite(x) and math.isfinite(y)):
-        raise ValueError(f"{where}: x and y are needed, unless visible is 0")
+        raise InputError(f"{where}: x and y are needed, unless visible is 0")
     if a <= 0 or b <= 0 or any(map(math.isinf, (a, b, angle))):
-        raise ValueError(f"{where}: the axes must be positive lengths, or blank")
+        raise InputError(f"{where}: the axes must be positive lengths, or blank")
     return Ellipse(x, y, b, a, (angle + 90) % 180) if b > a else Ellipse(x, y, a, b, angle % 180)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fernsight.errors import InputError
 from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.eye_merging import EyeMerger
 from fernsight.formats.gaze_tables import check_times
@@ -38,7 +39,7 @@ def read_player_export(table: Table) -> Gaze:
     else:
         x, y, z = columns["norm_pos_x"], columns["norm_pos_y"], blank
         if (found := find_camera(table.path)) is None:
-            raise ValueError(f"{table.path} has 2D gaze; put the recording's world.intrinsics beside it")
+            raise InputError(f"{table.path} has 2D gaze; put the recording's world.intrinsics beside it")
         camera = found
     frames = _eye_frames(table.path, columns.pop("base_data")) if texts else np.array([blank, blank])
     pupil = _pupil_sizes(table.path, frames, "diameter_3d" if is_3d else "diameter")
@@ -57,7 +58,7 @@ def _eye_frames(path: Path, base_data: np.ndarray) -> np.ndarray:
             try:
                 frames[int(eye), row] = float(timestamp.replace(",", "."))
             except (ValueError, IndexError):
-                raise ValueError(f"{path}: base_data has {cell!r:.60}, which Player did not write") from None
+                raise InputError(f"{path}: base_data has {cell!r:.60}, which Player did not write") from None
     return frames
 
 

@@ -1,13 +1,12 @@
 """Pupil's `.pldata` files: msgpack pairs of a topic and a datum, which is itself msgpack."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgpack
-import numpy as np
 
-from fernsight.files import replacing
+from fernsight.errors import InputError
 from fernsight.formats.messages import NESTED_DATUM
 
 MAX_RECORD_BYTES = 16_000_000
@@ -19,7 +18,7 @@ def read_pldata(path: Path) -> Iterator[tuple[str, bytes]]:
     """Each record's topic and payload, in the file's order. One that a crash cut off is left out."""
     with path.open("rb") as file:
         if file.peek(1)[:1] not in (_PAIR, b""):
-            raise ValueError(f"{path} is not a pldata file")
+            raise InputError(f"{path} is not a pldata file")
         records = msgpack.Unpacker(
             file, use_list=False, max_buffer_size=MAX_RECORD_BYTES, max_array_len=2, max_map_len=0
         )
@@ -33,7 +32,7 @@ def read_pldata(path: Path) -> Iterator[tuple[str, bytes]]:
                     raise ValueError
                 yield topic, payload
         except (ValueError, TypeError, msgpack.UnpackException) as error:
-            raise ValueError(f"{path} is damaged near byte {records.tell()}") from error
+            raise InputError(f"{path} is damaged near byte {records.tell()}") from error
 
 
 def _expect_zeros(path: Path, start: int) -> None:
@@ -49,24 +48,13 @@ def unpack_datum(payload: bytes, nesting: int = 0) -> dict[str, Any]:
 
     def nested(code: int, content: bytes) -> dict[str, Any]:
         if code != NESTED_DATUM or nesting == MAX_NESTING:
-            raise ValueError("unknown or too deeply nested extension")
+            raise InputError("unknown or too deeply nested extension")
         return unpack_datum(content, nesting + 1)
 
     try:
         datum = msgpack.unpackb(payload, ext_hook=nested, strict_map_key=False)
     except (ValueError, TypeError, msgpack.UnpackException) as error:
-        raise ValueError("a datum is damaged") from error
+        raise InputError("a datum is damaged") from error
     if not isinstance(datum, dict):
-        raise ValueError("a datum is not a map")
+        raise InputError("a datum is not a map")
     return datum
-
-
-def write_pldata(path: Path, data: Iterable[dict[str, Any]]) -> None:
-    """Writes data that have `topic` and `timestamp`, and the timestamps file that Player wants."""
-    timestamps = []
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        for datum in data:
-            file.write(msgpack.packb((datum["topic"], msgpack.packb(datum))))
-            timestamps.append(datum["timestamp"])
-    with replacing(path.with_name(f"{path.stem}_timestamps.npy")) as temporary:
-        np.save(temporary, np.array(timestamps, float))

@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from fernsight.files import read_limited
+from fernsight.errors import InputError
 from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.gaze_stream import GazeStream
 from fernsight.formats.messages import MALFORMED
 from fernsight.formats.pldata import read_pldata
 from fernsight.formats.units import Units
+from fernsight.storage.files import read_limited
 from fernsight_biometrics.gaze import Gaze
 
 # Fernsight's own export comes first, because it marks what was rescued.
@@ -29,7 +30,7 @@ def read_gaze(path: Path, units: Units | None = None) -> Gaze:
     # A camera's first or last frame can bear a wild timestamp, which would pass for hours of absence.
     close = np.flatnonzero(np.diff(gaze.t) < GAP_AT_CLOCK_JUMP_S)
     if not len(close):
-        raise ValueError(f"{path} holds no gaze")
+        raise InputError(f"{path} holds no gaze")
     return gaze.between(gaze.t[close[0]], np.nextafter(gaze.t[close[-1] + 1], np.inf))
 
 
@@ -45,8 +46,8 @@ def _read(path: Path, units: Units | None) -> Gaze:
         if table.is_file():
             return _read_table(table, units)
     if (path / "pupil.pldata").exists():
-        raise ValueError(f"{path} has no gaze: calibrate before recording, or afterwards in Pupil Player")
-    raise ValueError(f"{path} holds no gaze.pldata, gaze_positions.csv or gaze.csv")
+        raise InputError(f"{path} has no gaze: calibrate before recording, or afterwards in Pupil Player")
+    raise InputError(f"{path} holds no gaze.pldata, gaze_positions.csv or gaze.csv")
 
 
 def gaze_files(folder: Path) -> list[Path]:
@@ -74,7 +75,7 @@ def _inactive_mappers(path: Path) -> tuple[str, ...]:
         mappers = msgspec.msgpack.decode(read_limited(path, MAX_MAPPER_LIST_BYTES), type=_MapperList).data
         return tuple(str(mapper[0]) for mapper in mappers if not mapper[8])
     except (*MALFORMED, IndexError, TypeError) as error:
-        raise ValueError(f"{path} is damaged; name one file of gaze-mappings instead") from error
+        raise InputError(f"{path} is damaged; name one file of gaze-mappings instead") from error
 
 
 def _read_table(path: Path, units: Units | None) -> Gaze:
@@ -91,7 +92,7 @@ def _read_messages(files: list[Path]) -> Gaze:
     gazes = sorted(((_read_pldata_gaze(path), path) for path in files), key=lambda found: found[0].t[0])
     for (first, first_path), (second, second_path) in pairwise(gazes):
         if second.t[0] < first.t[-1] - 1:
-            raise ValueError(f"{first_path} and {second_path.name} map the same time; name the file to use")
+            raise InputError(f"{first_path} and {second_path.name} map the same time; name the file to use")
     return _joined([gaze for gaze, _ in gazes])
 
 
@@ -100,9 +101,9 @@ def _read_pldata_gaze(path: Path) -> Gaze:
     stream = GazeStream(camera or DUMMY_CAMERA)
     parts = list(_parts(path, stream))
     if not parts or stream.refused > stream.accepted:
-        raise ValueError(f"{path} holds no gaze")
+        raise InputError(f"{path} holds no gaze")
     if camera is None and any(part.kind == "2d" for part in parts):
-        raise ValueError(f"{path} has 2D gaze; put the recording's world.intrinsics beside it")
+        raise InputError(f"{path} has 2D gaze; put the recording's world.intrinsics beside it")
     # Pupil's clock can be set back. What follows is moved to the end, so that it never mixes with the rest.
     shift = 0.0
     for index in range(1, len(parts)):

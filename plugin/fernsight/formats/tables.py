@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fernsight.errors import InputError
+
 LINE = "#line"
 MAX_HEADER_SEARCH_CHARACTERS = 100_000
 MAX_COLUMNS = 1000
@@ -43,31 +45,31 @@ class Table:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             start = file.read(MAX_HEADER_SEARCH_CHARACTERS)
         if "\0" in start:
-            raise ValueError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
+            raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8")
         lines = start.split("\n")
         for number, (line, below) in enumerate(pairwise([*lines, ""]), 1):
             for separator in _SEPARATORS:
                 names = _cells(line, separator)
                 if all(any(re.fullmatch(pattern, name) for name in names) for pattern in required):
                     if len(names) > MAX_COLUMNS:
-                        raise ValueError(f"{path} has more than {MAX_COLUMNS} columns")
+                        raise InputError(f"{path} has more than {MAX_COLUMNS} columns")
                     self.columns, self._separator, self._header_line = names, separator, number
                     self._take_units(_cells(below, separator))
                     return
-        raise ValueError(f"{path} has no header row with the columns {wanted or ', '.join(required)}")
+        raise InputError(f"{path} has no header row with the columns {wanted or ', '.join(required)}")
 
     def read(self, numbers: Sequence[str] = (), texts: Sequence[str] = ()) -> dict[str, np.ndarray]:
         """Those columns by name, and each row's line number under `LINE`. Blank numbers are NaN."""
         names = [*numbers, *texts]
         for name in names:
             if self.columns.count(name) != 1:
-                raise ValueError(f"{self.path} needs one column {name!r}, and has {self.columns.count(name)}")
+                raise InputError(f"{self.path} needs one column {name!r}, and has {self.columns.count(name)}")
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("error", pd.errors.ParserWarning)
                 rows = self._rows(names, texts)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-            raise ValueError(f"{self.path} has a row that does not fit its header: {error}".strip()) from error
+            raise InputError(f"{self.path} has a row that does not fit its header: {error}".strip()) from error
         columns = self._numbers(rows[list(numbers)])
         columns |= {name: rows[name].fillna("").str.strip().to_numpy(object) for name in texts}
         return columns | {LINE: rows.index.to_numpy()}
@@ -103,7 +105,7 @@ class Table:
                 chunk.index += self._header_line + 1
                 if chunk[width].notna().any():
                     line = chunk[width].first_valid_index()
-                    raise ValueError(f"{self.path}, line {line}: there are more cells than in the header")
+                    raise InputError(f"{self.path}, line {line}: there are more cells than in the header")
                 kept.append(chunk[places].dropna(how="all"))
         rows = pd.concat(kept[1:] or kept).set_axis(names, axis="columns")
         if pd.api.types.is_numeric_dtype(rows[names[0]]):
@@ -128,7 +130,7 @@ class Table:
             wrong = values.isna() & ~cells.isin(_BLANKS)
             if wrong.any():
                 line = wrong.idxmax()
-                raise ValueError(f"{self.path}, line {line}: {name} is {rows[name][line]!r:.40}, not a number")
+                raise InputError(f"{self.path}, line {line}: {name} is {rows[name][line]!r:.40}, not a number")
             numbers[name] = values.to_numpy(float)
         return numbers
 
@@ -145,7 +147,7 @@ class Table:
         has_points = cells.str.contains(r"\.\d").any() or (plain.astype(float) % 1 > 0).any(axis=None)
         if has_points or (with_comma.str.count(",") > 1).any():
             return False
-        raise ValueError(
+        raise InputError(
             f"{self.path}, line {with_comma.index[0]}: the comma in {with_comma.iloc[0]!r} may be decimal or "
             "mark thousands; save the table with decimal points and no thousands separator"
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.formats.eye_video import VIDEO_SUFFIXES, list_files, pupil_timestamps, video_stream
 
 MAX_FRAME_DISTANCE_S = 0.2
@@ -21,7 +22,7 @@ class WorldVideo:
         if not self.paths and len(videos) == 1 and cloud_times.exists():
             self.paths = videos
         if not self.paths:
-            raise ValueError(f"{folder} has no world video, such as world.mp4, in which to label fixations")
+            raise InputError(f"{folder} has no world video, such as world.mp4, in which to label fixations")
         times = [_timestamps(path, cloud_times) for path in self.paths]
         self._stamps = [
             _presentation_stamps(path)[: len(of_file)] for path, of_file in zip(self.paths, times, strict=True)
@@ -31,7 +32,7 @@ class WorldVideo:
             [of_file[: len(stamps)] for of_file, stamps in zip(times, self._stamps, strict=True)]
         )
         if len(self.times) < 2:
-            raise ValueError(f"{self.paths[0]} holds no frames")
+            raise InputError(f"{self.paths[0]} holds no frames")
 
     def nearest(self, times: np.ndarray) -> np.ndarray:
         """The number of the frame nearest to each time, or -1 where the camera saw nothing then."""
@@ -54,7 +55,7 @@ def _timestamps(video: Path, cloud_times: Path) -> np.ndarray:
     if (timestamps := pupil_timestamps(video)) is not None:
         return timestamps
     if not cloud_times.exists():
-        raise ValueError(f"{video} needs {video.stem}_timestamps.npy beside it")
+        raise InputError(f"{video} needs {video.stem}_timestamps.npy beside it")
     from fernsight.formats.tables import Table
 
     return Table(cloud_times, [r"timestamp \[ns\]"]).read(["timestamp [ns]"])["timestamp [ns]"] / 1e9

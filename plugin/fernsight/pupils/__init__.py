@@ -1,1 +1,1 @@
-"""What happens to an eye frame outside the detector library: rescues, offline detection and evaluation."""
+"""Pupils for Pupil: the live rule, and the same on files."""

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.shims.fallback import STOCK_METHOD, Datum, outline_of
 from fernsight_detector.pupil import Ellipse
 
@@ -31,7 +32,7 @@ def _packages() -> list[str]:
 def stock_detector(**properties: int) -> StockDetector:
     """Gray image and timestamp in, 2D datum out. As in Pupil, it remembers the last frame."""
     if not stock_is_installed():
-        raise ValueError(f"this needs Pupil's 2D detector, pupil-detectors: {how_to_install_stock()}")
+        raise InputError(f"this needs Pupil's 2D detector, pupil-detectors: {how_to_install_stock()}")
     from pupil_detectors import Detector2D
 
     detector = Detector2D(properties)

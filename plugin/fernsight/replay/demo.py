@@ -5,7 +5,7 @@ import threading
 from contextlib import closing
 from functools import partial
 
-from fernsight.installation import this_installation
+from fernsight.identity.events.subscriber import subscribe
 from fernsight.pupils.stock import stock_detector, stock_is_installed
 from fernsight.replay.host import ReplayHost
 from fernsight.replay.simulation import WEARING_S, enrol_simulated_lab, simulate_takeover, temporary_home
@@ -13,7 +13,7 @@ from fernsight.replay.sources import gaze_messages
 from fernsight.shims.detector_client import DetectorClient
 from fernsight.shims.fallback import FAILED_CONFIDENCE, STOCK_METHOD, Datum, Fallback
 from fernsight.shims.supervisor import Supervisor
-from fernsight.subscriber import subscribe
+from fernsight.storage.plugin_folders import this_installation
 from fernsight_detector.pupil import HIT_DISTANCE_PX, Ellipse
 from fernsight_detector.rendering import render_clip
 

@@ -4,10 +4,10 @@ import math
 import time
 from collections.abc import Callable, Iterable
 
-from fernsight.installation import this_installation
 from fernsight.replay.bus import Bus
 from fernsight.shims.framing import Message
 from fernsight.shims.identity_link import IdentityLink
+from fernsight.storage.plugin_folders import this_installation
 
 LONGEST_PAUSE_S = 10.0
 DISORDER_S = 5.0  # a fixation carries the time at which its window began

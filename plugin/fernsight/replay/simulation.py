@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fernsight.profiles import ProfileStore
+from fernsight.identity.profiles import ProfileStore
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.simulation import simulate_gaze
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.pldata import read_pldata, unpack_datum
 from fernsight.formats.recordings import gaze_files, read_gaze
@@ -28,7 +29,7 @@ def open_recording(path: Path, units: Units | None = None) -> tuple[Iterator[Mes
     files += [file for topic in RECORDED_TOPICS if (file := path / f"{topic}.pldata").is_file()]
     messages = heapq.merge(*map(_recorded, files), key=lambda message: message["timestamp"])
     if (first := next(messages, None)) is None:
-        raise ValueError(f"{path} holds no gaze")
+        raise InputError(f"{path} holds no gaze")
     camera = find_camera(path)
     return chain([first], messages), camera.to_pupil() if camera else None
 
@@ -37,7 +38,7 @@ def _recorded(path: Path) -> Iterator[Message]:
     for topic, payload in read_pldata(path):
         datum = unpack_datum(payload)
         if not (isinstance(datum.get("timestamp"), int | float) and math.isfinite(datum["timestamp"])):
-            raise ValueError(f"{path} holds a datum with no timestamp")
+            raise InputError(f"{path} holds a datum with no timestamp")
         if topic.startswith(("gaze", *RECORDED_TOPICS)):
             yield {**datum, "topic": "gaze." if topic == "gaze" else topic}
 

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
+import msgspec
 import numpy as np
 
 from fernsight.formats.fixations import Fixation
-from fernsight.paths import home
+from fernsight.formats.typed_messages import plain, typed
 from fernsight.scene import NO_CLASS, SHARE_EVERY_S
-from fernsight.settings import Settings
-from fernsight.shims.framing import Message
+from fernsight.scene.messages import ModelChoice, Problem, Seen, WorldFrame
 from fernsight.shims.installation import Installation
 from fernsight.shims.supervisor import Supervisor
+from fernsight.storage.paths import home
 from fernsight_biometrics.gaze import SCENE_CLASSES, Gaze, Semantics
 
 WORKER = "fernsight.workers.scene"
@@ -43,14 +44,14 @@ class LiveScene:
         self._problem = ""
         self._last_look = "Waiting for a fixation."
 
-    def follow(self, settings: Settings) -> None:
-        """Starts, replaces or stops the model's process."""
-        wanted = {"kind": "model", "model": settings.scene_model, "map": settings.scene_map}
-        if self._worker is not None and not (settings.scene and self._worker.greeting == wanted):
+    def follow(self, choice: ModelChoice | None) -> None:
+        """Starts or replaces the model's process or, with None, stops it."""
+        wanted = None if choice is None else plain(choice)
+        if self._worker is not None and self._worker.greeting != wanted:
             self._worker.close()
             self._worker = None
             self._forget()
-        if self._worker is None and settings.scene:
+        if self._worker is None and wanted:
             installation = Installation(sys.executable, str(home()))
             self._worker = Supervisor(self._worker_name, wanted, lambda: installation, LOOK_WAIT_S)
 
@@ -59,7 +60,7 @@ class LiveScene:
         if self._worker is None:
             return parts
         for answer in iter(self._worker.receive, None):
-            self._take(answer, now)
+            self._take(typed(answer, Seen | Problem), now)
         if self._problem or not self._worker.ready:
             self._busy_until = -inf
         elif now >= self._busy_until:
@@ -75,15 +76,15 @@ class LiveScene:
         self._labelled = []
         return [*parts[:-1], replace(parts[-1], semantics=Semantics(times, labels, self._shares / self._share_looks))]
 
-    def see(self, frame: Message, now: float) -> None:
+    def see(self, frame: WorldFrame, now: float) -> None:
         """Takes the shim's answer to `ask_for_frame`."""
         if self._worker is None or not self._awaiting_frame:
             return
         fixation = self._fixation
         self._awaiting_frame, self._frames_come, self._busy_until = False, True, -inf
-        if fixation is not None and not fixation.start <= frame["timestamp"] <= fixation.end + LATEST_FRAME_S:
+        if fixation is not None and not fixation.start <= frame.timestamp <= fixation.end + LATEST_FRAME_S:
             return
-        if self._worker.send({**frame, "norm_pos": fixation and fixation.norm_pos}):
+        if self._worker.send(plain(msgspec.structs.replace(frame, norm_pos=fixation and fixation.norm_pos))):
             self._busy_until = now + LOOK_WAIT_S
 
     def status(self) -> str:
@@ -96,17 +97,17 @@ class LiveScene:
             return "Loading the scene model."
         return self._last_look if self._frames_come else "Cannot label the scene: there is no world camera."
 
-    def _take(self, answer: Message, now: float) -> None:
+    def _take(self, answer: Seen | Problem, now: float) -> None:
         self._busy_until = -inf
-        if answer["kind"] == "problem":
-            self._problem = answer["problem"]
+        if isinstance(answer, Problem):
+            self._problem = answer.problem
         elif self._fixation is None:
-            self._shares += answer["shares"]
+            self._shares += answer.shares
             self._share_looks += 1
             self._shares_due = now + SHARE_EVERY_S  # from the answer, so that a slow model leaves time for fixations
-        elif answer["label"] == NO_CLASS:
+        elif answer.label is None or answer.label == NO_CLASS:
             self._last_look = "Last looked at: nothing that the model knows."
         else:
-            self._last_look = f"Last looked at: {SCENE_CLASSES[answer['label']]}."
+            self._last_look = f"Last looked at: {SCENE_CLASSES[answer.label]}."
             middle = (self._fixation.start + self._fixation.end) / 2
-            self._labelled = [*self._labelled[-100:], (middle, answer["label"])]
+            self._labelled = [*self._labelled[-100:], (middle, answer.label)]

@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.formats.eye_video import read_image
 
 MIN_INLIERS = 12
@@ -30,7 +31,7 @@ class MapFinder:
             points, descriptors = self._describe(cv2.resize(reference, tuple(size), interpolation=cv2.INTER_AREA))
             self._views.append((points * (width, height) / size, descriptors))
         if len(self._views[0][0]) < 2 * MIN_INLIERS:
-            raise ValueError("the map's image has too little detail to be found again")
+            raise InputError("the map's image has too little detail to be found again")
 
     @classmethod
     def from_file(cls, path: Path) -> "MapFinder":

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.scene import NO_CLASS
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
@@ -54,7 +55,7 @@ def paint_boxes(boxes: np.ndarray, classes: np.ndarray, shape: tuple[int, int]) 
 def _require_extra() -> None:
     for package in ("torch", "transformers"):
         if importlib.util.find_spec(package) is None:
-            raise ValueError(
+            raise InputError(
                 f"labelling the scene needs Fernsight's `scene` extra ({package} is missing): "
                 f'in the checkout, run  "{sys.executable}" -m pip install ".[scene]"'
             )
@@ -65,7 +66,7 @@ class SceneModel:
 
     def __init__(self, name: str) -> None:
         if name.startswith((".", "/", "~")) and not Path(name).is_dir():
-            raise ValueError(f"there is no folder {name} with a scene model")
+            raise InputError(f"there is no folder {name} with a scene model")
         _require_extra()
         import torch
 
@@ -74,10 +75,10 @@ class SceneModel:
         except Exception as error:  # the hub, the weights and each architecture have errors of their own
             where = "that folder" if Path(name).is_dir() else "Hugging Face, and there is no folder of that name"
             cause = (str(error).strip() or repr(error)).splitlines()[0]
-            raise ValueError(f"cannot load the scene model {name} from {where}: {cause}") from error
+            raise InputError(f"cannot load the scene model {name} from {where}: {cause}") from error
         self._classes = class_table(self._model.config.id2label)
         if (self._classes == NO_CLASS).all():
-            raise ValueError(f"the scene model {name} shares no class with Cityscapes")
+            raise InputError(f"the scene model {name} shares no class with Cityscapes")
         self._model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
     def label(self, bgr: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -113,6 +114,6 @@ def _load(name: str) -> tuple[Any, Any]:
             )
             # The library would fill a missing head with random weights, and its labels would be noise.
             if missing := [key for key in loading["missing_keys"] if "class" in key]:
-                raise ValueError(f"it has no trained weights for {min(missing)}")
+                raise InputError(f"it has no trained weights for {min(missing)}")
             return transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False), model
-    raise ValueError(f"{config.model_type} neither segments nor detects")
+    raise InputError(f"{config.model_type} neither segments nor detects")

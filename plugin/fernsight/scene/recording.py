@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from fernsight.files import write_private
+from fernsight.errors import InputError
 from fernsight.formats.camera import find_camera, recording_folder
 from fernsight.formats.world_video import WorldVideo
-from fernsight.paths import home
 from fernsight.scene import NO_CLASS, SHARE_EVERY_S
 from fernsight.scene.labeller import Labeller, fingerprint, label_at, pixel_shares
+from fernsight.storage.files import write_private
+from fernsight.storage.paths import home
 from fernsight_biometrics import Gaze, Semantics
 from fernsight_biometrics.events import detect_events
 
@@ -38,7 +39,7 @@ class SceneRecording:
         """`path`: a recording's folder, or any file of gaze in it."""
         self.video = WorldVideo(recording_folder(path))
         if (camera := find_camera(path)) is None:
-            raise ValueError(f"{path} needs world.intrinsics, to place its gaze in the world video")
+            raise InputError(f"{path} needs world.intrinsics, to place its gaze in the world video")
         self._path, self._camera, self._labeller = path, camera, labeller
         self._cache = home() / "scene-cache" / fingerprint(self.video.paths, labeller.fingerprint)
 
@@ -62,7 +63,7 @@ class SceneRecording:
             labelled += [look._replace(label=label_at(labels, look.norm_x, look.norm_y)) for look in by_frame[number]]
             shares += [pixel_shares(labels)] * int(np.sum(even == number))
         if not shares:
-            raise ValueError(f"the world video of {self._path} does not cover the time of its gaze")
+            raise InputError(f"the world video of {self._path} does not cover the time of its gaze")
         return sorted(labelled), np.mean(shares, axis=0)
 
     def _unlabelled_looks(self, gaze: Gaze) -> list[Look]:

@@ -8,11 +8,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from fernsight.files import refuse_to_replace, replacing
 from fernsight.formats.tables import spreadsheet_text
 from fernsight.formats.world_video import WorldVideo
 from fernsight.scene import NO_CLASS
 from fernsight.scene.recording import Look
+from fernsight.storage.files import refuse_to_replace, replacing
 from fernsight_biometrics.events import detect_events
 from fernsight_biometrics.gaze import SCENE_CLASSES, Gaze
 from fernsight_biometrics.paper.features import semantic_totals

@@ -7,11 +7,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from fernsight.files import replacing
 from fernsight.formats.gaze_dataset import list_dataset, read_listed
+from fernsight.storage.files import replacing
 from fernsight_biometrics import Gaze
-from fernsight_biometrics.derived import build_shipped
-from fernsight_biometrics.population import SHIPPED
+from fernsight_biometrics.movement.population import SHIPPED
+from fernsight_biometrics.movement.shipped_population import build_shipped
 
 
 def _people(folder: Path) -> dict[str, list[Gaze]]:

@@ -1,1 +1,1 @@
-"""The two processes behind the shims."""
+"""The processes behind the shims. Installed shims start them by name, so they do not move."""

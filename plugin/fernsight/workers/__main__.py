@@ -4,9 +4,9 @@ import contextlib
 import runpy
 import sys
 
-from fernsight.paths import home
+from fernsight.processes import end_with_host, leave_host_context
+from fernsight.storage.paths import home
 from fernsight.workers.channel import Channel
-from fernsight.workers.process import end_with_host, leave_host_context
 
 worker, host_pid = sys.argv[1:]
 leave_host_context(home())

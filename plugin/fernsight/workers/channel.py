@@ -8,6 +8,9 @@ import threading
 from collections.abc import Iterator
 from typing import IO
 
+import msgspec
+
+from fernsight.formats.typed_messages import plain
 from fernsight.shims import framing
 from fernsight.shims.framing import Message
 
@@ -33,7 +36,10 @@ class Channel:
                 fcntl.fcntl(0, fcntl.F_SETPIPE_SZ, 1 << 20)
         return cls(os.fdopen(os.dup(0), "rb", buffering=0), outgoing)
 
-    def send(self, message: Message) -> None:
+    def send(self, message: msgspec.Struct) -> None:
+        self._write(plain(message))
+
+    def _write(self, message: Message) -> None:
         with self._sending:
             framing.write(self._outgoing, framing.encode(message))
 
@@ -41,7 +47,7 @@ class Channel:
         """Waits for each message in turn, until the shim closes."""
         while (message := framing.read(self._incoming)) is not None:
             if message == framing.PING:
-                self.send(message)
+                self._write(message)
             else:
                 yield message
 
@@ -52,7 +58,7 @@ class Channel:
             threading.Thread(target=self._collect, args=(self._arrived,), daemon=True).start()
         try:
             while (message := self._arrived.get(timeout_s > 0, timeout_s)) == framing.PING:
-                self.send(framing.PING)
+                self._write(framing.PING)
                 timeout_s = 0.0
         except queue.Empty:
             return None

@@ -3,15 +3,18 @@
 import gc
 
 import msgspec
+import numpy as np
 
-from fernsight.pupils.rescue import Rescuer, require_outlines, warm_up
-from fernsight.pupils.settings import (
+from fernsight.errors import InputError, bad_input
+from fernsight.formats.typed_messages import typed
+from fernsight.pupils.rescue.messages import Answer, Choices, FailedFrame, MenuState, Request
+from fernsight.pupils.rescue.rule import Rescuer, require_outlines
+from fernsight.pupils.rescue.settings import (
     FallbackSettings,
     adapted_models,
     load_fallback_settings,
     save_fallback_settings,
 )
-from fernsight.shims.framing import Message
 from fernsight.workers.channel import Channel
 from fernsight_detector import Detector, Tracker
 
@@ -20,7 +23,8 @@ def serve(channel: Channel) -> None:
     worker = DetectorWorker()
     gc.freeze()  # A full collection of numba's objects would take several frames' time.
     for message in channel:
-        channel.send(worker.configure(message) if message["kind"] == "settings" else worker.answer(message))
+        request = typed(message, Request)
+        channel.send(worker.configure(request) if isinstance(request, Choices) else worker.answer(request))
 
 
 class DetectorWorker:
@@ -30,44 +34,39 @@ class DetectorWorker:
         self._loaded: tuple[str, int] | None = None
         self._shipped = Detector()
         self._rescuer = Rescuer(Tracker(self._shipped))
-        warm_up(self._shipped)
+        self._shipped.detect(np.zeros((192, 192), np.uint8))  # so that the first real frame is not late
 
-    def answer(self, request: Message) -> Message:
+    def answer(self, request: FailedFrame) -> Answer:
         answer = self._rescuer.answer(request) if self._settings.rescuing else None
-        return {"kind": "answer", "number": request["number"], "answer": answer}
+        return Answer(request.number, answer)
 
-    def configure(self, request: Message) -> Message:
+    def configure(self, request: Choices) -> MenuState:
         """Applies and stores the request's changes. What goes wrong is told, and never stops the rescues."""
         problems = []
         if not self._unsaved:
             try:
-                self._settings = load_fallback_settings(request["eye"])
-            except (ValueError, OSError) as error:
+                self._settings = load_fallback_settings(request.eye)
+            except bad_input(OSError) as error:
                 problems.append(f"{error}.")
-        if changes := {name: request[name] for name in ("rescuing", "model") if name in request}:
+        chosen = {"rescuing": request.rescuing, "model": request.model}
+        if changes := {name: value for name, value in chosen.items() if value is not msgspec.UNSET}:
             self._settings, self._unsaved = msgspec.structs.replace(self._settings, **changes), ""
             try:
-                save_fallback_settings(request["eye"], self._settings)
+                save_fallback_settings(request.eye, self._settings)
             except OSError as error:
                 self._unsaved = f"The settings could not be saved: {error.strerror}."
         try:
             self._load_model(self._settings.model)
-        except (ValueError, OSError) as error:
+        except bad_input(OSError) as error:
             self._load_model("")
             problems.append(f"Using the shipped model: {error}.")
-        return {
-            "kind": "settings",
-            "after": request,
-            "rescuing": self._settings.rescuing,
-            "model": self._settings.model,
-            "models": list(adapted_models()),
-            "problem": " ".join([*problems, self._unsaved]).strip(),
-        }
+        problem = " ".join([*problems, self._unsaved]).strip()
+        return MenuState(request, self._settings.rescuing, self._settings.model, list(adapted_models()), problem)
 
     def _load_model(self, name: str) -> None:
         path = adapted_models().get(name)
         if name and path is None:
-            raise ValueError(f"there is no model {name!r}")
+            raise InputError(f"there is no model {name!r}")
         wanted = (name, path.stat().st_mtime_ns) if path else None
         if wanted != self._loaded:
             detector = Detector(path) if path else self._shipped

@@ -3,13 +3,18 @@
 import contextlib
 import time
 
+import msgspec
+
+from fernsight.errors import InputError
 from fernsight.formats.camera import Camera
-from fernsight.live.desk import Desk
-from fernsight.live.listener import Listener
-from fernsight.live.watch import Verdict, Watch
+from fernsight.formats.typed_messages import typed
+from fernsight.identity.events.signing import Signer
+from fernsight.identity.live.bus_listener import BusListener
+from fernsight.identity.live.heartbeat import Heartbeat, Verdict
+from fernsight.identity.live.menu_commands import MenuCommands
+from fernsight.identity.live.messages import Command, FrameWanted, HostReport, Publish
 from fernsight.scene.live import LiveScene
-from fernsight.shims.framing import Message
-from fernsight.signing import Signer
+from fernsight.scene.messages import ModelChoice, WorldFrame
 from fernsight.workers.channel import Channel
 from fernsight_biometrics import Verifier, enroll
 from fernsight_biometrics.simulation import simulate_gaze
@@ -24,7 +29,7 @@ def serve(channel: Channel) -> None:
     greeting = next(iter(channel), None)
     if greeting is not None:
         _load_kernels()
-        _Session(channel, greeting).run()
+        _Session(channel, typed(greeting, HostReport)).run()
 
 
 def _load_kernels() -> None:
@@ -33,71 +38,78 @@ def _load_kernels() -> None:
 
 
 class _Session:
-    def __init__(self, channel: Channel, greeting: Message) -> None:
+    def __init__(self, channel: Channel, greeting: HostReport) -> None:
         self._channel = channel
         self._signer = Signer()
-        self._watch = Watch(time.monotonic())
-        self._desk = Desk(self._watch)
-        self._desk.follow_store()
-        self._listener = Listener(greeting["bus"])
-        self._scene = LiveScene(lambda: channel.send({"kind": "look"}))
+        self._heartbeat = Heartbeat(time.monotonic())
+        self._menu = MenuCommands(self._heartbeat)
+        self._menu.follow_store()
+        self._listener = BusListener(greeting.bus)
+        self._scene = LiveScene(lambda: channel.send(FrameWanted()))
         self._clock_offset = self._host_heard_at = 0.0
-        self._shown: Message = {}
+        self._published: tuple[Verdict, float] | None = None
         self._follow_host(greeting)
 
     def run(self) -> None:
         stepped = time.time()
         while True:
-            message = self._channel.poll(STEP_S)
-            if message is not None and message["kind"] == "host":
-                self._follow_host(message)
-                self._desk.follow_store()
-            elif message is not None and message["kind"] == "frame":
-                self._scene.see(message, time.monotonic())
-            elif message is not None:
-                self._desk.obey(message, time.monotonic())
-                self._show()
+            if (message := self._channel.poll(STEP_S)) is not None:
+                self._take(typed(message, HostReport | WorldFrame | Command))
             # Unix time, unlike Pupil's, runs on while the machine sleeps and the headset changes hands.
             if abs(time.time() - stepped) > STALL_S:
-                self._watch.withdraw_trust()
+                self._heartbeat.withdraw_trust()
             stepped = time.time()
             self._step(time.monotonic())
 
-    def _follow_host(self, message: Message) -> None:
+    def _take(self, message: HostReport | WorldFrame | Command) -> None:
+        if isinstance(message, HostReport):
+            self._follow_host(message)
+            self._menu.follow_store()
+        elif isinstance(message, WorldFrame):
+            self._scene.see(message, time.monotonic())
+        else:
+            self._menu.obey(message, time.monotonic())
+            self._show()
+
+    def _follow_host(self, report: HostReport) -> None:
         self._host_heard_at = time.monotonic()
-        self._clock_offset = message["clock"] - message["sent"]
-        if message["camera"] not in (None, self._listener.gaze.camera.to_pupil()):
-            with contextlib.suppress(ValueError):
-                self._listener.gaze.camera = Camera.from_pupil(message["camera"])
+        self._clock_offset = report.clock - report.sent
+        if report.camera is not None and report.camera != self._listener.gaze.camera.to_pupil():
+            with contextlib.suppress(InputError):
+                self._listener.gaze.camera = Camera.from_pupil(report.camera)
 
     def _step(self, now: float) -> None:
-        self._scene.follow(self._desk.settings)
+        settings = self._menu.settings
+        self._scene.follow(ModelChoice(settings.scene_model, settings.scene_map) if settings.scene else None)
         parts = self._scene.step(*self._listener.collect(now), now)
         is_paused = HOST_PAUSE_S[0] < now - self._host_heard_at < HOST_PAUSE_S[1]
         self._listener.follow_pupils(is_paused)
         if is_paused:
-            self._watch.excuse_silence(self._listener.pupil_seen_at)
-        for verdict in self._watch.step(parts, now):
+            self._heartbeat.excuse_silence(self._listener.pupil_seen_at)
+        for verdict in self._heartbeat.step(parts, now):
             self._publish(verdict, now)
-        self._desk.record(parts, now)
+        self._menu.record(parts, now)
 
     def _publish(self, verdict: Verdict, now: float) -> None:
-        timestamp = self._watch.gaze_time(now)
+        timestamp = self._heartbeat.gaze_time(now)
         if timestamp is None:
             timestamp = time.time() + self._clock_offset
         quality = {**verdict.quality, **self._listener.fixations.quality(timestamp)}
         event = self._signer.sign(timestamp=timestamp, **verdict._replace(quality=quality)._asdict())
-        self._channel.send({"kind": "event", "event": event, "sent": time.time()})
-        self._shown = {
-            "state": verdict.state,
-            "user": verdict.user,
-            "trust": verdict.trust,
-            "explanation": verdict.explanation,
-            "scene_status": self._scene.status(),
-            "sent": time.time(),
-        }
+        self._channel.send(Publish(event, time.time()))
+        self._published = verdict, time.time()
         self._show()
 
     def _show(self) -> None:
-        if self._shown:
-            self._channel.send({"kind": "status", **self._shown, **self._desk.status()})
+        if self._published:
+            verdict, sent = self._published
+            status = msgspec.structs.replace(
+                self._menu.status(),
+                state=verdict.state,
+                user=verdict.user,
+                trust=verdict.trust,
+                explanation=verdict.explanation,
+                scene_status=self._scene.status(),
+                sent=sent,
+            )
+            self._channel.send(status)

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fernsight_detector import Ellipse
+from fernsight_detector import Ellipse, InputError
 from fernsight_detector.model import Model
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.training import adaptation, images
@@ -38,7 +38,7 @@ def test_a_result_that_is_no_better_is_dropped(detector, eye, monkeypatch):
 
 
 def test_one_long_fixation_is_too_little(detector, eye):
-    with pytest.raises(ValueError, match="only 1 distinct eye positions"):
+    with pytest.raises(InputError, match="only 1 distinct eye positions"):
         adapt(detector.model, [eye] * 500)
 
 

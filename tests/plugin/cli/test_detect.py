@@ -6,6 +6,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from fernsight.cli import app
+from fernsight.errors import bad_input
 from fernsight_detector.model import Model
 from fernsight_detector.rendering import render_clip
 
@@ -130,6 +131,6 @@ def test_nothing_of_the_users_is_overwritten(tmp_path, clip):
 def test_a_failure_half_way_leaves_no_table(tmp_path, clip, others):
     videos = [write_video(tmp_path / f"in/eye{number}.mkv", clip, start=0.0) for number in range(others + 1)]
     np.save(tmp_path / "in/eye0_timestamps.npy", np.arange(20.0))
-    with pytest.raises(ValueError, match="more frames than"):
+    with pytest.raises(bad_input(), match="more frames than"):
         detect(*videos, "-o", tmp_path / "out.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["in"]

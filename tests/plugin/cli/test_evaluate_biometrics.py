@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fernsight.cli import app
+from fernsight.errors import bad_input
 from fernsight_biometrics.evaluation import grid
 from fernsight_biometrics.simulation import simulate_gaze
 
@@ -62,7 +63,7 @@ def test_a_run_resumes_and_mends_a_cut_cell(dataset, tmp_path, monkeypatch):
 def test_mistakes_are_refused_before_any_work(dataset, tmp_path):
     with pytest.raises(FileExistsError, match="not an earlier report"):
         evaluate(dataset, dataset)
-    with pytest.raises(ValueError, match="no semantic features"):
+    with pytest.raises(bad_input(), match="no semantic features"):
         evaluate(dataset, tmp_path / "out", "--set", "semantic")
     assert not (tmp_path / "out").exists()
 
@@ -72,5 +73,5 @@ def test_too_few_people_for_the_honest_protocol_still_get_the_papers(dataset, tm
     index.assign(file=[dataset / file for file in index.file]).to_csv(tmp_path / "index.csv")
     assert "only 2 people" in evaluate(tmp_path, tmp_path / "out", "--set", "pupil").stdout
     assert "honest protocol was not run" in (tmp_path / "out" / "report.html").read_text()
-    with pytest.raises(ValueError, match="only 2 people"):
+    with pytest.raises(bad_input(), match="only 2 people"):
         evaluate(tmp_path, tmp_path / "out", "--protocol", "honest")

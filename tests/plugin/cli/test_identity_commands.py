@@ -5,9 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from fernsight.cli import app
-from fernsight.profiles import ProfileStore
+from fernsight.errors import bad_input
+from fernsight.identity.profiles import ProfileStore
+from fernsight.identity.settings import load_settings
 from fernsight.replay.simulation import OWNER, STRANGER, enrol_simulated_lab
-from fernsight.settings import load_settings
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.simulation import simulate_gaze
 
@@ -58,7 +59,7 @@ def test_an_output_never_replaces_another_file(table):
 def test_a_profile_from_enrolment_to_another_device(table, tmp_path, monkeypatch):
     first, second = (table(simulate_gaze(OWNER, 45, seed=seed)) for seed in (0, 1))
     assert "usable gaze" in run("enroll", "Ada", first)
-    with pytest.raises(ValueError, match="enrolled already"):
+    with pytest.raises(bad_input(), match="enrolled already"):
         run("enroll", "ada", second)
     run("enroll", "ada", second, "--add")
     shown = run("profiles", "show", "Ada")
@@ -69,7 +70,7 @@ def test_a_profile_from_enrolment_to_another_device(table, tmp_path, monkeypatch
     monkeypatch.setenv("FERNSIGHT_HOME", str(tmp_path / "other"))
     run("profiles", "import", tmp_path / "ada.export", stdin="a long phrase\n")
     assert run("profiles", "show", "Ada") == shown and len(ProfileStore().load("Ada").recordings) == 2
-    with pytest.raises(ValueError, match="here already"):
+    with pytest.raises(bad_input(), match="here already"):
         run("profiles", "import", tmp_path / "ada.export", "--name", "Twin", stdin="a long phrase\n")
 
 
@@ -83,6 +84,6 @@ def test_choosing_who_is_expected(table):
 
 
 def test_too_little_gaze_enrols_nobody(table):
-    with pytest.raises(ValueError, match="too little"):
+    with pytest.raises(bad_input(), match="too little"):
         run("enroll", "Ada", table(simulate_gaze(OWNER, 10)))
     assert ProfileStore().entries() == []

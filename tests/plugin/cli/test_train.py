@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from fernsight.cli import app
 from fernsight.formats.eye_video import EyeVideo
-from fernsight.pupils.adapted import keep_model
-from fernsight.pupils.settings import adapted_models
+from fernsight.pupils.offline.adaptation import keep_model
+from fernsight.pupils.rescue.settings import adapted_models
 from fernsight_detector import Detector
 from fernsight_detector.model import Model
 from fernsight_detector.rendering import render_clip

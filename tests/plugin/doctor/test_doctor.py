@@ -10,9 +10,9 @@ import pytest
 from fernsight.doctor import running
 from fernsight.doctor.intensity import check_intensity_range, decode_frame
 from fernsight.doctor.setup import check_profiles
-from fernsight.profiles import ProfileStore
+from fernsight.identity.events.signing import Signer
+from fernsight.identity.profiles import ProfileStore
 from fernsight.replay.bus import Bus
-from fernsight.signing import Signer
 from fernsight_biometrics.simulation import simulate_gaze
 
 
@@ -67,7 +67,7 @@ def test_profiles_are_checked(fernsight_home):
 def examine(monkeypatch, messages):
     """The findings about a bus that carries these messages again and again."""
     monkeypatch.setattr(running, "LISTEN_S", 0.7)
-    monkeypatch.setattr("fernsight.doctor.observation.ANSWER_WITHIN_MS", 30_000)
+    monkeypatch.setattr("fernsight.doctor.observation.ANSWER_WITHIN_S", 30)
     findings = []
     with closing(Bus(0)) as bus:
         doctor = threading.Thread(target=lambda: findings.extend(running.check_pupil(bus.port, False)))

@@ -38,3 +38,7 @@ def as_2d(datum, norm_pos=(0.5, 0.5)):
 
 def write_intrinsics(folder, camera):
     (folder / "world.intrinsics").write_bytes(msgpack.packb({"version": 1, str(camera.resolution): camera.to_pupil()}))
+
+
+def write_pldata(path, data):
+    path.write_bytes(b"".join(msgpack.packb((datum["topic"], msgpack.packb(datum))) for datum in data))

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.formats.camera import DUMMY_CAMERA, Camera, direction_degrees, find_camera
 from fernsight.formats.tables import Table
 
@@ -30,7 +31,7 @@ def test_a_place_that_the_lens_cannot_see_is_lost():
     "change", [{"camera_matrix": [[0] * 3] * 3}, {"camera_matrix": "k"}, {"resolution": [0, 1]}, {"dist_coefs": None}]
 )
 def test_senseless_intrinsics_are_refused(change):
-    with pytest.raises(ValueError, match="not a camera's intrinsics"):
+    with pytest.raises(bad_input(), match="not a camera's intrinsics"):
         Camera.from_pupil(DUMMY_CAMERA.to_pupil() | change)
 
 

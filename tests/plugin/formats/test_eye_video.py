@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fernsight.errors import bad_input
 from fernsight.formats.eye_video import find_eye_videos, read_image
 
 
@@ -70,14 +71,14 @@ def test_a_broken_jpeg_does_not_shift_later_timestamps(tmp_path):
 def test_timestamps_of_another_video_are_refused(tmp_path):
     write_video(tmp_path / "eye0.mp4", [50] * 9)
     np.save(tmp_path / "eye0_timestamps.npy", [1.0, 2.0])
-    with pytest.raises(ValueError, match="more frames than the 2 timestamps"):
+    with pytest.raises(bad_input(), match="more frames than the 2 timestamps"):
         frames_of(tmp_path)
 
 
 def test_pickled_timestamps_are_refused(tmp_path):
     write_video(tmp_path / "eye0.mp4", [50])
     np.save(tmp_path / "eye0_timestamps.npy", np.array([{}]), allow_pickle=True)
-    with pytest.raises(ValueError, match="damaged"):
+    with pytest.raises(bad_input(), match="damaged"):
         frames_of(tmp_path)
 
 
@@ -90,21 +91,21 @@ def test_images_come_in_natural_order_whatever_their_depth(tmp_path):
 
 
 def test_what_holds_no_eye_frames_says_so(tmp_path):
-    with pytest.raises(ValueError, match="there is no"):
+    with pytest.raises(bad_input(), match="there is no"):
         find_eye_videos(tmp_path / "missing")
-    with pytest.raises(ValueError, match="no video and no images"):
+    with pytest.raises(bad_input(), match="no video and no images"):
         find_eye_videos(tmp_path)
     (tmp_path / "info.player.json").write_text("{}")
     write_video(tmp_path / "world.mp4", [50])
-    with pytest.raises(ValueError, match="has no eye video"):
+    with pytest.raises(bad_input(), match="has no eye video"):
         find_eye_videos(tmp_path)
-    with pytest.raises(ValueError, match="as a video"):
+    with pytest.raises(bad_input(), match="as a video"):
         find_eye_videos(tmp_path / "info.player.json")
 
 
 def test_a_huge_image_is_refused_before_it_is_decoded(tmp_path):
     (tmp_path / "huge.pgm").write_bytes(b"P5 9000 9000 255 ")
-    with pytest.raises(ValueError, match="over the limit"):
+    with pytest.raises(bad_input(), match="over the limit"):
         read_image(tmp_path / "huge.pgm")
 
 
@@ -124,7 +125,7 @@ def test_damaged_files_give_frames_or_an_error_that_names_them(tmp_path, name):
         path.write_bytes(damaged)
         try:
             frames = frames_of(tmp_path if name.startswith("eye") else path)
-        except ValueError as error:
+        except bad_input() as error:
             assert str(tmp_path) in str(error)
             refused += 1
         else:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.formats.gaze_dataset import list_dataset, read_listed
 
 
@@ -49,5 +50,5 @@ def test_wrong_arrays(tmp_path):
     np.savez(tmp_path / "partial.npz", t=[0, 1])
     np.savez(tmp_path / "objects.npz", t=np.array([None]), x=[0], y=[0])
     for path in tmp_path.glob("*.npz"):
-        with pytest.raises(ValueError, match=f"{path.name} is not an .npz of t, x and y"):
+        with pytest.raises(bad_input(), match=f"{path.name} is not an .npz of t, x and y"):
             read_listed(path)

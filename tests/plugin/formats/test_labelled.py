@@ -1,11 +1,13 @@
 import math
 import random
+import sys
 
 import av
 import numpy as np
 import pytest
 from PIL import Image
 
+from fernsight.errors import bad_input
 from fernsight.formats.labelled import read_labelled
 
 NAN = math.nan
@@ -59,6 +61,7 @@ def test_each_layout_comes_out_in_our_units(sets):
     }
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege there")
 def test_linked_sets_are_read_once(sets, tmp_path):
     (tmp_path / "links").mkdir()
     (tmp_path / "links/swirski").symlink_to(sets / "p1-left")
@@ -94,12 +97,12 @@ def test_a_table_saved_from_a_spreadsheet_reads_the_same(tmp_path):
 )
 def test_a_wrong_label_is_named(sets, name, text, message):
     (sets / name).write_text(text)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(bad_input(), match=message):
         labels_of(sets)
 
 
 def test_a_folder_without_labels_says_what_it_needs(tmp_path):
-    with pytest.raises(ValueError, match="no labelled images"):
+    with pytest.raises(bad_input(), match="no labelled images"):
         read_labelled(tmp_path)
 
 
@@ -115,7 +118,7 @@ def test_damaged_labels_give_finite_centres_or_an_error_that_names_the_place(set
         path.write_bytes(damaged)
         try:
             labels = [label for labels in labels_of(path.parent).values() for label in labels if label]
-        except ValueError as error:
+        except bad_input() as error:
             assert str(sets) in str(error)
             refused += 1
         else:

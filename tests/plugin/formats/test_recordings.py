@@ -3,12 +3,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.formats.camera import DUMMY_CAMERA
-from fernsight.formats.pldata import read_pldata, unpack_datum, write_pldata
+from fernsight.formats.pldata import read_pldata, unpack_datum
 from fernsight.formats.recordings import read_gaze
 from fernsight.formats.units import Units
 
-from .pupil_messages import as_2d, binocular, write_intrinsics
+from .pupil_messages import as_2d, binocular, write_intrinsics, write_pldata
 
 T = np.arange(100) / 100
 X = np.linspace(-5, 5, 100)
@@ -35,11 +36,10 @@ def player_columns(x=X):
     }
 
 
-def test_pldata_reads_back_with_its_timestamps(tmp_path):
+def test_pldata_reads_back(tmp_path):
     data = list(binocular(5, 3))
     write_pldata(tmp_path / "gaze.pldata", data)
     assert [unpack_datum(payload) for _, payload in read_pldata(tmp_path / "gaze.pldata")] == data
-    assert np.load(tmp_path / "gaze_timestamps.npy").tolist() == [datum["timestamp"] for datum in data]
 
 
 @pytest.mark.parametrize("tail", [b"", b"\0" * 5000])
@@ -47,7 +47,6 @@ def test_a_recording_cut_off_by_a_crash(tmp_path, tail):
     path = tmp_path / "gaze.pldata"
     write_pldata(path, binocular(0, 120))
     path.write_bytes(path.read_bytes()[:-300] + tail)
-    (tmp_path / "gaze_timestamps.npy").unlink()
     assert len(read_gaze(tmp_path)) in (119, 120)
 
 
@@ -55,7 +54,7 @@ def test_damage_in_the_middle_is_not_taken_for_the_end(tmp_path):
     path = tmp_path / "gaze.pldata"
     write_pldata(path, binocular(0, 120))
     path.write_bytes(path.read_bytes() + b"\0" * 100 + path.read_bytes())
-    with pytest.raises(ValueError, match="damaged near byte"):
+    with pytest.raises(bad_input(), match="damaged near byte"):
         read_gaze(tmp_path)
 
 
@@ -79,7 +78,7 @@ def test_post_hoc_gaze_is_that_of_the_active_mappers(tmp_path):
     (tmp_path / "gaze.pldata").touch()
     for name, start, x in (("A-id1", 0, 1), ("B-id2", 0, 2), ("C-id3", 2, 3)):
         write_mapping(tmp_path, name, binocular(start, 240, x=x))
-    with pytest.raises(ValueError, match="map the same time"):
+    with pytest.raises(bad_input(), match="map the same time"):
         read_gaze(tmp_path)
     mappers = [[name, *[0] * 7, active] for name, active in (("id1", False), ("id2", True), ("id3", True))]
     (tmp_path / "offline_data" / "gaze_mappers.msgpack").write_bytes(msgpack.packb({"version": 1, "data": mappers}))
@@ -89,15 +88,15 @@ def test_post_hoc_gaze_is_that_of_the_active_mappers(tmp_path):
 def test_2d_gaze_is_not_read_through_a_guessed_lens(tmp_path):
     write_pldata(tmp_path / "gaze.pldata", map(as_2d, binocular(0, 120)))
     for path in (tmp_path, write_table(tmp_path, player_columns())):
-        with pytest.raises(ValueError, match=r"world\.intrinsics"):
+        with pytest.raises(bad_input(), match=r"world\.intrinsics"):
             read_gaze(path)
 
 
 def test_a_recording_without_a_calibration_says_so(tmp_path):
     write_pldata(tmp_path / "pupil.pldata", [{"topic": "pupil.0", "timestamp": 0, "confidence": 1, "norm_pos": [0, 1]}])
-    with pytest.raises(ValueError, match="calibrate"):
+    with pytest.raises(bad_input(), match="calibrate"):
         read_gaze(tmp_path)
-    with pytest.raises(ValueError, match="holds no gaze"):
+    with pytest.raises(bad_input(), match="holds no gaze"):
         read_gaze(tmp_path / "pupil.pldata")
 
 
@@ -155,12 +154,12 @@ def test_a_plain_table_in_any_stated_unit(tmp_path, columns, units):
     ],
 )
 def test_a_plain_table_is_never_guessed_at(tmp_path, change, units, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(bad_input(), match=cause):
         read_gaze(write_table(tmp_path, {"t": T, "x": X, "y": X} | change), units)
 
 
 def test_an_option_cannot_contradict_the_header(tmp_path):
-    with pytest.raises(ValueError, match="--time-unit says ms"):
+    with pytest.raises(bad_input(), match="--time-unit says ms"):
         read_gaze(write_table(tmp_path, {"t_s": T, "x_deg": X, "y_deg": X}), Units("ms"))
 
 

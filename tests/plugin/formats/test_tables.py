@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.formats.tables import LINE, Table, spreadsheet_text
 
 
@@ -52,7 +53,7 @@ def test_line_numbers_count_titles_and_empty_rows(read):
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_cause(read, text, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(bad_input(), match=cause):
         read(text)
 
 

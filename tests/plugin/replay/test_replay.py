@@ -10,15 +10,17 @@ import numpy as np
 import pytest
 import zmq
 
+from fernsight.errors import bad_input
 from fernsight.formats.gaze_stream import GazeStream
-from fernsight.formats.pldata import write_pldata
-from fernsight.profiles import ProfileStore
+from fernsight.identity.events.subscriber import subscribe
+from fernsight.identity.profiles import ProfileStore
 from fernsight.replay import demo
 from fernsight.replay.bus import Bus
 from fernsight.replay.sources import gaze_messages, open_recording
-from fernsight.subscriber import subscribe
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.simulation import simulate_gaze
+
+from ..formats.pupil_messages import write_pldata
 
 
 @pytest.mark.parametrize("unit", ["mm", "px"])
@@ -46,7 +48,7 @@ def test_a_recording_gives_its_data_in_order_and_never_its_verdicts(tmp_path):
 
 def test_a_datum_without_a_time_is_a_clear_error(tmp_path):
     write_pldata(tmp_path / "gaze.pldata", [{"topic": "gaze.3d.0.", "timestamp": float("nan")}])
-    with pytest.raises(ValueError, match="no timestamp"):
+    with pytest.raises(bad_input(), match="no timestamp"):
         open_recording(tmp_path)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fernsight.errors import InputError
 from fernsight.scene import NO_CLASS, labeller
 from fernsight.workers.scene import serve
 from fernsight_biometrics.gaze import SCENE_CLASSES
@@ -12,7 +13,7 @@ __all__ = ["serve"]
 class RedCars:
     def __init__(self, name):
         if name == "broken":
-            raise ValueError("no such model")
+            raise InputError("no such model")
 
     def label(self, bgr, shape):
         return np.where(bgr[..., 2] > 100, SCENE_CLASSES.index("car"), NO_CLASS).astype(np.uint8)

@@ -5,11 +5,10 @@ import cv2
 import numpy as np
 
 from fernsight.formats.camera import Camera
-from fernsight.formats.pldata import write_pldata
 from fernsight.replay.sources import gaze_messages
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
-from ..formats.pupil_messages import write_intrinsics
+from ..formats.pupil_messages import write_intrinsics, write_pldata
 
 CAMERA = Camera([[200, 0, 160], [0, 200, 120], [0, 0, 1]], [0] * 5, (320, 240))
 BLUE_GREEN_RED = np.array([SCENE_CLASSES.index(name) for name in ("sky", "vegetation", "car")], np.uint8)

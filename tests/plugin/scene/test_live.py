@@ -6,7 +6,7 @@ import pytest
 from fernsight.formats.fixations import Fixation
 from fernsight.scene import SHARE_EVERY_S
 from fernsight.scene.live import FRAME_WAIT_S, LiveScene
-from fernsight.settings import Settings
+from fernsight.scene.messages import ModelChoice, WorldFrame
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.gaze import SCENE_CLASSES
 
@@ -37,24 +37,24 @@ class Stage:
 
     def show(self, timestamp):
         bgr = street(car=True)
-        self.scene.see({"kind": "frame", "timestamp": timestamp, "shape": bgr.shape, "bgr": bgr.tobytes()}, self.now)
+        self.scene.see(WorldFrame(timestamp, bgr.shape, bgr.tobytes()), self.now)
 
 
 @pytest.fixture
 def stage():
     stage = Stage()
     yield stage
-    stage.scene.follow(Settings())
+    stage.scene.follow(None)
 
 
 def test_it_is_off_by_default(stage):
-    stage.scene.follow(Settings())
+    stage.scene.follow(None)
     stage.step(ON_THE_CAR)
     assert (stage.asked, stage.parts, stage.scene.status()) == (0, [GAZE], "")
 
 
 def test_one_look_for_each_fixation_and_one_every_few_seconds(stage, fernsight_home):
-    stage.scene.follow(Settings(scene=True))
+    stage.scene.follow(ModelChoice())
     stage.until(lambda: stage.asked == 1)
     stage.show(9.0)
     stage.until(lambda: stage.parts[-1].semantics)
@@ -77,7 +77,7 @@ def test_one_look_for_each_fixation_and_one_every_few_seconds(stage, fernsight_h
 
 
 def test_a_model_that_fails_leaves_the_gaze_alone_and_says_why(stage):
-    stage.scene.follow(Settings(scene=True, scene_model="broken"))
+    stage.scene.follow(ModelChoice("broken"))
     stage.until(lambda: stage.scene.status() == "Cannot label the scene: no such model")
     stage.step(ON_THE_CAR)
     assert set(stage.parts) == {GAZE} and stage.asked == 0

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.scene.map_finder import MapFinder
 
 from .scenery import drawn_map, paste
@@ -42,5 +43,5 @@ def test_in_real_streets(finder, shared_data):
 
 
 def test_a_blank_reference_is_refused():
-    with pytest.raises(ValueError, match="too little detail"):
+    with pytest.raises(bad_input(), match="too little detail"):
         MapFinder(np.full((300, 300), 200, np.uint8))

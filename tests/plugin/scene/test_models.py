@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from fernsight.errors import bad_input
 from fernsight.scene.labeller import Labeller, label_at
 from fernsight.scene.models import SceneModel
 from fernsight_biometrics.gaze import SCENE_CLASSES
@@ -65,7 +66,7 @@ def test_a_pickled_model_is_not_loaded(tmp_path):
     model.config.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
     torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
-    with pytest.raises(ValueError, match=r"cannot load the scene model.*safetensors"):
+    with pytest.raises(bad_input(), match=r"cannot load the scene model.*safetensors"):
         SceneModel(str(tmp_path))
 
 
@@ -73,12 +74,12 @@ def test_a_model_without_a_trained_head_is_refused(tmp_path):
     model, processor = small_segformer()
     model.segformer.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
-    with pytest.raises(ValueError, match="no trained weights for decode_head"):
+    with pytest.raises(bad_input(), match="no trained weights for decode_head"):
         SceneModel(str(tmp_path))
 
 
 def test_a_folder_without_a_model_says_so(tmp_path):
-    with pytest.raises(ValueError, match=r"cannot load the scene model .* from that folder"):
+    with pytest.raises(bad_input(), match=r"cannot load the scene model .* from that folder"):
         SceneModel(str(tmp_path))
 
 

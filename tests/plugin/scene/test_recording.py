@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fernsight.cli import app
+from fernsight.errors import bad_input
 from fernsight.formats.world_video import WorldVideo
 from fernsight.scene import NO_CLASS
 from fernsight.scene.labeller import MAP, Labeller, label_at
@@ -117,11 +118,11 @@ def test_the_message_says_what_is_missing(recording, tmp_path, monkeypatch):
     ):
         if lost:
             (recording / lost).unlink()
-        with pytest.raises(ValueError, match=cause):
+        with pytest.raises(bad_input(), match=cause):
             run("evaluate", "scene", recording, "-o", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
 def test_a_missing_model_folder_is_named():
-    with pytest.raises(ValueError, match=r"there is no folder \./gone"):
+    with pytest.raises(bad_input(), match=r"there is no folder \./gone"):
         Labeller("./gone").label(street())

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from fernsight.installation import PACKAGE, install_shims
+from fernsight.storage.plugin_folders import PACKAGE, install_shims
 from fernsight_detector.rendering import render_clip
 
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from fernsight.installation import install_shims
+from fernsight.storage.plugin_folders import install_shims
 
 
 def test_the_installed_identity_and_export_plugins_work_in_a_bundle(tmp_path):

@@ -3,14 +3,16 @@ import shutil
 
 import pytest
 
-from fernsight.paths import models_folder
+from fernsight.formats.typed_messages import plain
+from fernsight.pupils.rescue.messages import Choices
+from fernsight.storage.paths import models_folder
 from fernsight.workers import detector
 from fernsight.workers.detector import DetectorWorker
 from fernsight_detector.model import SHIPPED_MODEL, Model
 
 
 def configure(worker, eye=0, **changes):
-    return worker.configure({"kind": "settings", "eye": eye, **changes})
+    return plain(worker.configure(Choices(eye, **changes)))
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ from contextlib import closing
 import msgpack
 import pytest
 
-from fernsight.profiles import ProfileStore
+from fernsight.identity.events.signing import EventChecker, public_key
+from fernsight.identity.events.subscriber import subscribe
+from fernsight.identity.profiles import ProfileStore
 from fernsight.replay.host import ReplayHost
 from fernsight.replay.simulation import OWNER, STRANGER, enrol_simulated_lab
 from fernsight.replay.sources import gaze_messages
-from fernsight.signing import EventChecker, public_key
-from fernsight.subscriber import subscribe
 from fernsight_biometrics.simulation import simulate_gaze
 
 

@@ -4,19 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fernsight.cli.options import (
-    GazeUnit,
-    MapImage,
-    Method,
-    MethodOption,
-    PixelsPerDegree,
-    Scene,
-    SceneModel,
-    TimeUnit,
-    read_recordings,
-)
+from fernsight.cli.options import Method, MethodOption, ReadingOptions, with_shared_options
 from fernsight.cli.terminal import progress
-from fernsight.formats.units import Units
 
 _GRID = "The paper's protocols"
 
@@ -28,10 +17,12 @@ class Protocol(StrEnum):
     verification = "verification"
 
 
+@with_shared_options
 def command(
     dataset: Annotated[
         Path, Argument(help="A folder with index.csv (file, subject, session, task), or with a folder a person.")
     ],
+    reading: ReadingOptions,
     output: Annotated[Path, Option("--output", "-o", help="The report's folder. A run resumes there.")] = Path(
         "biometrics-report"
     ),
@@ -59,26 +50,20 @@ def command(
         bool,
         Option("--per-window", help="Keep windows 50% tracked, not recordings 70% tracked.", rich_help_panel=_GRID),
     ] = False,
-    time_unit: TimeUnit = None,
-    gaze_unit: GazeUnit = None,
-    pixels_per_degree: PixelsPerDegree = None,
-    scene: Scene = False,
-    scene_model: SceneModel = None,
-    map_image: MapImage = None,
 ) -> None:
     """Measure verification and identification on many people's recordings, beside the paper's protocols."""
     from fernsight.formats.gaze_dataset import list_dataset, read_listed
-    from fernsight.study.report import CACHE, REPORT, Report, figure_text, prepare
+    from fernsight.study.biometrics_report import CACHE, REPORT, Report, figure_text, prepare
     from fernsight_biometrics.evaluation.dataset import Entry, Runner
     from fernsight_biometrics.evaluation.grid import WINDOWS_S, Grid, check_grid, evaluate_grid
     from fernsight_biometrics.evaluation.honest import TooLittleData, evaluate_honestly
 
-    listed, units = list_dataset(dataset), Units(time_unit, gaze_unit, pixels_per_degree)
+    listed = list_dataset(dataset)
     paths = [item.path for item in listed]
-    if scene or scene_model or map_image:
-        gazes = read_recordings(paths, units, scene, scene_model, map_image)
+    if reading.with_scene:
+        gazes = reading.read(paths)
     else:
-        gazes = [read_listed(path, units) for path in progress(paths, "Reading")]
+        gazes = [read_listed(path, reading.units) for path in progress(paths, "Reading")]
     entries = [Entry(*item[:3], gaze) for item, gaze in zip(listed, gazes, strict=True)]
     chosen = [name.value for name in Protocol if name in (protocol or Protocol)]
     papers = [name for name in chosen if name != Protocol.honest]

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from fernsight.cli.terminal import progress
+from fernsight.errors import InputError
 
 _TITLE = "Pupil detection on"
 
@@ -16,15 +17,15 @@ def command(
     model: Annotated[Path | None, typer.Option(help="A trained or adapted model.")] = None,
 ) -> None:
     """Measure the detector on labelled eye images, beside Pupil 2D where that is installed."""
-    from fernsight.files import refuse_to_replace
     from fernsight.formats.labelled import read_labelled
-    from fernsight.pupils.evaluation import Evaluation
-    from fernsight.pupils.report import detector_report
+    from fernsight.storage.files import refuse_to_replace
+    from fernsight.study.detector_errors import Evaluation
+    from fernsight.study.detector_report import detector_report
     from fernsight_detector import Detector
     from fernsight_detector.pupil import HIT_DISTANCE_PX
 
     if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
-        raise ValueError(f"the report must be an .html file in a folder that exists, not {output}")
+        raise InputError(f"the report must be an .html file in a folder that exists, not {output}")
     refuse_to_replace(output, _TITLE)
     recordings = read_labelled(dataset)
     evaluation = Evaluation(Detector(model))

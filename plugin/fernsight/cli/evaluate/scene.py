@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from fernsight.cli import options
 from fernsight.cli.terminal import progress
+from fernsight.errors import InputError
 
 
 def command(
@@ -18,17 +19,17 @@ def command(
     map_image: options.MapImage = None,
 ) -> None:
     """Label what each fixation of a recording looks at, and count them by class."""
-    from fernsight.files import write_each
     from fernsight.formats.recordings import read_gaze
     from fernsight.scene import report
     from fernsight.scene.labeller import Labeller
     from fernsight.scene.recording import SceneRecording, semantics_of
+    from fernsight.storage.files import write_each
 
     gaze = read_gaze(recording)
     scene = SceneRecording(recording, Labeller(scene_model, map_image))
     looks, shares = scene.label(gaze, progress)
     if not looks:
-        raise ValueError(f"{recording} has no fixation while its world video runs")
+        raise InputError(f"{recording} has no fixation while its world video runs")
     gaze = replace(gaze, semantics=semantics_of(looks, shares))
     window = min(window, max(gaze.duration // 1, 1))  # a short recording still gets its row
     output.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""`fernsight detect` and `adapt`."""

@@ -1,0 +1,1 @@
+"""What Fernsight keeps on disk: where, and how it is written."""
