@@ -29,6 +29,7 @@ class Channel:
         """Takes standard output for itself, so that a library's stray print cannot corrupt a message."""
         outgoing = os.fdopen(os.dup(1), "wb", buffering=0)
         os.dup2(2, 1)
+        sys.stdout = sys.stderr  # Flushed at exit, its text would come after a traceback and pass for the cause.
         if sys.platform == "linux":
             import fcntl
 

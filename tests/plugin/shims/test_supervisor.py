@@ -78,7 +78,8 @@ def test_a_hung_worker_with_a_full_pipe_blocks_nobody_and_is_replaced(start):
     assert supervisor.receive(30)["n"] == 1
 
 
-def test_a_crash_is_named_and_the_worker_comes_back(start):
+def test_a_crash_is_named_and_the_worker_comes_back(start, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     supervisor = start()
     wait_until(lambda: supervisor.ready)
     supervisor.send({"do": "raise"})
