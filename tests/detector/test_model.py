@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from fernsight_detector import Detector, InputError
-from fernsight_detector.model import MAX_FILE_BYTES, SHIPPED_MODEL, Model
+from fernsight_detector.model import SHIPPED_MODEL, Model
+from fernsight_detector.model_file import MAX_FILE_BYTES
 
 VERSION_1 = Path(__file__).with_name("version-1.ferns")
 

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from fernsight_detector.pupil import Ellipse
 from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform, mix, ramp
 from fernsight_detector.rendering.lids import Lids, draw_lids
+from fernsight_detector.rendering.stroma import stretched, stroma
 
 IRIS_TO_PIVOT = 1.7
 _LEAST_VISIBLE_SHARE = 0.16
@@ -24,8 +25,17 @@ class Pose(NamedTuple):
     pupil_radius: float
 
 
-def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse | None]:
-    """Radiance (skin is about 1) and the pupil, None if it is hidden. `person` seeds all that is not pose."""
+class Drawing(NamedTuple):
+    """radiance: skin is about 1. pupil: None if it is hidden. clear_iris: where nothing lies over the cornea."""
+
+    radiance: np.ndarray
+    pupil: Ellipse | None
+    limbus: Ellipse
+    clear_iris: np.ndarray
+
+
+def draw_eye(person: int, view: View, pose: Pose, iris: int | None = None) -> Drawing:
+    """`person` seeds all that is not pose. `iris` seeds a pattern of its own, which any lids and lights can show."""
     rng, canvas = np.random.default_rng(person), Canvas(view)
     gaze = np.array([pose.yaw, pose.pitch])
     iris_centre = IRIS_TO_PIVOT * np.sin(gaze)
@@ -40,8 +50,11 @@ def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse |
     pupil_axes = pose.pupil_radius * (np.eye(2) - 0.88 * flattening + rng.normal(0, 0.025, (2, 2)))
     pupil_centre = iris_centre + iris_axes @ (rng.normal(0, 0.055, 2) + rng.uniform(-0.2, 0.3) * tilt)
 
-    eyeball, cornea, iris_shade = _sclera_and_iris(canvas, rng, iris_centre, iris_axes, pose.pupil_radius)
+    eyeball, cornea, iris_shade = _sclera_and_iris(canvas, rng, iris_centre, iris_axes, pose.pupil_radius, iris is None)
     x, y = canvas.reach(pupil_centre, pupil_axes)
+    if iris is not None:
+        across, down = canvas.reach(iris_centre, iris_axes)
+        eyeball *= np.exp(cornea * stretched(stroma(iris), x + 1j * y, across + 1j * down, pose.pupil_radius))
     softness = max(canvas.pixel, log_uniform(rng, 0.01, 0.1)) / pose.pupil_radius
     pupil = ramp(1 - np.sqrt(x * x + y * y) + rng.uniform(0, 0.025) * canvas.noise(rng, 0.2), softness)
     darkness = rng.uniform(0.03, 0.35) if rng.random() < 0.65 else rng.uniform(0.35, 0.78)
@@ -52,20 +65,19 @@ def draw_eye(person: int, view: View, pose: Pose) -> tuple[np.ndarray, Ellipse |
     image, opening = draw_lids(canvas, rng, lids, eyeball)
     image += _glints(canvas, rng, iris_centre - 0.45 * np.sin(tilt), lids, opening)
 
-    (major, minor), angle = _axes_and_angle(canvas.axes @ pupil_axes)
-    if (pupil * opening).sum() < _LEAST_VISIBLE_SHARE * np.pi * major * minor / 4:
-        return image, None
-    centre = canvas.to_pixels(pupil_centre)
-    return image, Ellipse(float(centre[0]), float(centre[1]), major, minor, angle)
+    outline = _in_pixels(canvas, pupil_centre, pupil_axes)
+    is_hidden = (pupil * opening).sum() < _LEAST_VISIBLE_SHARE * np.pi * outline.major * outline.minor / 4
+    return Drawing(image, None if is_hidden else outline, _in_pixels(canvas, iris_centre, iris_axes), cornea * opening)
 
 
-def _axes_and_angle(axes: np.ndarray) -> tuple[list[float], float]:
-    directions, radii, _ = np.linalg.svd(axes)
-    return (2 * radii).tolist(), float(np.degrees(np.arctan2(directions[1, 0], directions[0, 0])) % 180)
+def _in_pixels(canvas: Canvas, centre: np.ndarray, axes: np.ndarray) -> Ellipse:
+    directions, radii, _ = np.linalg.svd(canvas.axes @ axes)
+    (x, y), (major, minor) = canvas.to_pixels(centre).tolist(), (2 * radii).tolist()
+    return Ellipse(x, y, major, minor, float(np.degrees(np.arctan2(directions[1, 0], directions[0, 0])) % 180))
 
 
 def _sclera_and_iris(
-    canvas: Canvas, rng: Generator, centre: np.ndarray, axes: np.ndarray, pupil_radius: float
+    canvas: Canvas, rng: Generator, centre: np.ndarray, axes: np.ndarray, pupil_radius: float, is_mottled: bool
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The eyeball's reflectance, the coverage of the cornea, and the iris's mean reflectance."""
     shade = log_uniform(rng, 0.18, 0.95) if rng.random() < 0.4 else rng.uniform(0.4, 0.9)
@@ -81,7 +93,8 @@ def _sclera_and_iris(
         cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_WRAP,
     )
-    iris = shade * (1 + rng.uniform(0.01, 0.14) * texture + rng.uniform(0, 0.1) * canvas.noise(rng, 0.7))
+    mottling = is_mottled * rng.uniform(0.01, 0.14) * texture
+    iris = shade * (1 + mottling + is_mottled * rng.uniform(0, 0.1) * canvas.noise(rng, 0.7))
     collarette = pupil_radius + (1 - pupil_radius) * rng.uniform(0.15, 0.5)
     iris *= 1 + rng.uniform(-0.22, 0.25) * ramp(collarette - radius, rng.uniform(0.1, 0.4))
     iris *= 1 - rng.uniform(0, 0.45) * ramp(radius - 0.9, rng.uniform(0.15, 0.6))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from fernsight_detector.pupil import LabelledImage
 from fernsight_detector.rendering import camera
 from fernsight_detector.rendering.canvas import Canvas, View, blur, log_uniform
-from fernsight_detector.rendering.eyeball import IRIS_TO_PIVOT, Pose, draw_eye
+from fernsight_detector.rendering.eyeball import IRIS_TO_PIVOT, Drawing, Pose, draw_eye
 
 _ASPECTS = (1, 1, 1, 4 / 3, 4 / 3, 4 / 3, 3 / 4, 1.6, 0.62)
 
@@ -18,7 +18,21 @@ def render_eye(seed: int) -> LabelledImage:
     rng = np.random.default_rng([seed, 1])
     pose = _random_pose(rng)
     view = _random_view(rng, pose)
-    radiance, label = draw_eye(seed, view, pose)
+    return _photographed(draw_eye(seed, view, pose), view, pose, rng)
+
+
+def render_iris(seed: int) -> tuple[np.ndarray, Drawing]:
+    """As `render_eye`, but open and with an iris of its own, and with the truth about that iris."""
+    rng = np.random.default_rng([seed, 4])
+    pose = _random_pose(rng)._replace(openness=rng.uniform(0.5, 1.2), pupil_radius=log_uniform(rng, 0.17, 0.72))
+    view = _random_view(rng, pose)
+    drawing = draw_eye(seed, view, pose, iris=seed)
+    gray, label = _photographed(drawing, view, pose, rng)
+    return gray, drawing._replace(pupil=label)
+
+
+def _photographed(drawing: Drawing, view: View, pose: Pose, rng: Generator) -> LabelledImage:
+    radiance, label = drawing[:2]
     canvas = Canvas(view)
     if rng.random() < 0.15:
         radiance = camera.obstruct(radiance, canvas, rng)
@@ -77,7 +91,7 @@ def render_clip(
         yaw, pitch = start + (end - start) * np.clip((since - fixation_s) / saccade_s + 1, 0, 1)
         from_blink = abs(time % blink_every_s - blink_every_s + blink_s) / (blink_s / 2)
         openness = float(np.clip(2.5 * from_blink - 1.5, 0, 1))
-        radiance, label = draw_eye(seed, view, Pose(yaw, pitch, openness, float(0.36 + 0.03 * np.sin(time))))
+        radiance, label = draw_eye(seed, view, Pose(yaw, pitch, openness, float(0.36 + 0.03 * np.sin(time))))[:2]
         if frame in reflections:
             streaks = np.sin(17 * (canvas.x + 0.5 * canvas.y) + 6 * time) > 0.25
             radiance += 0.3 * streaks * np.exp(-(canvas.x**2 + canvas.y**2) / 3)

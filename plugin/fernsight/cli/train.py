@@ -41,7 +41,7 @@ def command(
     from fernsight_detector.training.recipe import train_model
 
     rng, recordings = np.random.default_rng(seed), [found for path in data or [] for found in read_labelled(path)]
-    refuse_to_replace(output, FORMAT)
+    refuse_to_replace(output, FORMAT.name)
     with replacing(output) as unfinished:  # opened first, so that a bad path fails before the long wait
         labelled = (image for recording in recordings for image in recording.images())
         own = sample_own(progress(labelled, "Reading", sum(map(len, recordings))), rng) if recordings else []

@@ -1,0 +1,63 @@
+"""Iris samples from one eye's video."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fernsight_detector.detector import Detector
+from fernsight_detector.frames import prepare
+from fernsight_detector.iris.liveness import relative_motion, thumbnail
+from fernsight_detector.iris.reader import IrisReader, IrisSample
+from fernsight_detector.pupil import Ellipse
+from fernsight_detector.tracker import Tracker
+
+INTERVAL_S = 0.045
+"""Frames closer than this to the last one add little, so about 20 a second are read."""
+_CHECK_EVERY_S, _LOOK_BACK_S, _LONGEST_BLINK_S = 0.19, 0.65, 1.5
+# The longer ago, the further a hand may have tilted a picture, and the more motion it takes to be alive.
+_AGES_S, _LEAST_MOTIONS = (0.2, 0.6, 1.2), (0.04, 0.05, 0.12)
+
+
+class _Check(NamedTuple):
+    timestamp: float
+    thumbnail: np.ndarray
+    is_alive: bool
+
+
+class IrisSampler:
+    """Takes the frames of one eye in turn. No later frame changes a sample."""
+
+    def __init__(self, detector: Detector | None = None, reader: IrisReader | None = None) -> None:
+        self._tracker, self._reader = Tracker(detector or Detector()), reader or IrisReader()
+        self._last_time, self._radius = -math.inf, 0.0
+        self._checks: list[_Check] = []
+
+    def sample(self, gray: np.ndarray, timestamp: float) -> IrisSample | None:
+        """None where the frame is not due, or shows no pupil."""
+        if 0 <= timestamp - self._last_time < INTERVAL_S:
+            return None
+        gray, self._last_time = prepare(gray, None)[0], timestamp
+        pupil = self._tracker.update(gray, timestamp).ellipse
+        if pupil is None:
+            return None
+        sample = self._reader.read(gray, pupil)
+        return sample._replace(alive=self._has_moved(gray, timestamp, pupil, sample.diameter / 2))
+
+    def _has_moved(self, gray: np.ndarray, timestamp: float, pupil: Ellipse, radius: float) -> bool:
+        checks = [check for check in self._checks if 0 < timestamp - check.timestamp <= _LONGEST_BLINK_S]
+        # A scale that jumped with each estimate would look like movement.
+        self._radius += (radius - self._radius) * (0.05 if checks else 1)
+        if checks and timestamp - checks[-1].timestamp < _CHECK_EVERY_S:
+            return False
+        # Eyes often move in a blink, so the last check counts even from before one.
+        checks = [check for check in checks if timestamp - check.timestamp <= _LOOK_BACK_S] or checks[-1:]
+        # The oldest shows slower movements, and is needed only while there has been no other sign.
+        compared = checks[-1:] + checks[:-1][:1] * (not any(check.is_alive for check in checks))
+        now = thumbnail(gray, pupil.x, pupil.y, self._radius)
+        is_alive = any(
+            relative_motion(check.thumbnail, now) > np.interp(timestamp - check.timestamp, _AGES_S, _LEAST_MOTIONS)
+            for check in compared
+        )
+        self._checks = [*checks, _Check(timestamp, now, is_alive)]
+        return is_alive
