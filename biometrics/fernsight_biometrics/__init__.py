@@ -3,6 +3,7 @@
 from .assessment import Assessment, assess
 from .decision.states import Event, Reason
 from .errors import InputError
+from .eyes import Eyes
 from .gaze import Gaze, Semantics
 from .movement.population import Population
 from .profile import Profile, enroll
@@ -11,6 +12,7 @@ from .verifier import Verifier
 __all__ = [
     "Assessment",
     "Event",
+    "Eyes",
     "Gaze",
     "InputError",
     "Population",

@@ -14,11 +14,12 @@ from .scorer import LEAST_COLLEAGUES, Evidence
 _ADVISED_S = 150
 _CLEAR_SEPARATION = 2.5
 _TRIAL_S, _MOST_TRIALS = 10, 30
+_SECOND_WEARING = "Add a second wearing, on another day."
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """colleagues: the other people enrolled with a comparable signal.
+    """wearings: of the iris, where the profile holds one. colleagues: the other people with comparable gaze.
 
     separation: how far the end of the enrolment, matched against the rest, scores above impostors, in their standard
     deviations. It is one sitting, so expect less on another day. None without impostors or with too little gaze.
@@ -34,12 +35,24 @@ class Assessment:
 
 def assess(profile: Profile, cohort: Iterable[Profile] = ()) -> Assessment:
     colleagues = profile.colleagues_among(cohort)
-    can_verify = profile.has_enough and _scorer(profile, colleagues).claims.may_verify
+    can_verify = profile.has_gaze and _scorer(profile, colleagues).claims.may_verify
     separation = _separation(profile, colleagues) if can_verify else None
     advice = []
     if profile.stale_population:
         advice.append("Its own population is of another release, and the shipped one serves: fit it and enrol again.")
-    if not can_verify and (missing := LEAST_COLLEAGUES - len(colleagues)) > 0:
+    if profile.irises:  # It needs neither colleagues nor gaze.
+        can_verify, wearings = True, len(profile.irises)
+        advice += [_SECOND_WEARING] * (wearings == 1)
+    else:
+        wearings = len(profile.wearings)
+        advice += _gaze_advice(profile, len(colleagues), can_verify, separation)
+    text = " ".join(advice) or "Nothing more is needed."
+    return Assessment(profile.usable_s, wearings, len(colleagues), separation, can_verify, text)
+
+
+def _gaze_advice(profile: Profile, colleagues: int, can_verify: bool, separation: float | None) -> list[str]:
+    advice = []
+    if not can_verify and (missing := LEAST_COLLEAGUES - colleagues) > 0:
         advice.append(
             f"Record {missing} more {'person' if missing == 1 else 'people'} on this device, at the same activity: "
             "until then nobody is verified, and only a change of wearer is reported."
@@ -49,9 +62,8 @@ def assess(profile: Profile, cohort: Iterable[Profile] = ()) -> Assessment:
     elif separation is not None and separation < _CLEAR_SEPARATION:
         advice.append("This person stands apart only weakly: add a longer wearing, at the activity to be verified.")
     elif len(profile.wearings) == 1:
-        advice.append("Add a second wearing, on another day.")
-    text = " ".join(advice) or "Nothing more is needed."
-    return Assessment(profile.usable_s, len(profile.wearings), len(colleagues), separation, can_verify, text)
+        advice.append(_SECOND_WEARING)
+    return advice
 
 
 def _separation(profile: Profile, colleagues: list[Profile]) -> float | None:

@@ -10,34 +10,43 @@ from typing import Any
 
 from . import storage
 from .errors import InputError
+from .eyes import Eyes
 from .gaze import COLUMNS, Gaze, Semantics
+from .iris.pool import Pool
+from .iris.template import IrisWearing, templates_of
 from .movement.population import Population
 from .recording import LEAST_SAMPLES_FOR_RATE, RATES_HZ, Amount, Recording, same_kind, same_rate
 
 FORMAT = storage.Format("profile", version=2)
 MIN_ENROLMENT_S = 30.0
 _LEAST_SACCADES = 20
+_MOST_IRIS_WEARINGS = 30
 _MOST_SECONDS, _MOST_SAMPLES, _MOST_RECORDINGS = 3 * 3600, 3_000_000, 1000
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """id: random and opaque. wearings: each sitting's recordings. population: None for the shipped one.
+    """id: random and opaque. wearings: each sitting's gaze, if any. population: None for the shipped one.
 
     stale_population: the bytes of one that this release cannot use. They are kept, and the shipped one serves.
+    irises: each sitting's iris, if any.
     """
 
     id: str
     wearings: tuple[tuple[Gaze, ...], ...] = field(repr=False)
     population: Population | None = field(default=None, repr=False)
     stale_population: bytes | None = field(default=None, repr=False)
+    irises: tuple[IrisWearing, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[0-9a-f]{32}", self.id):
             raise InputError("a profile's id is 32 hexadecimal digits")
-        if not self.wearings or not all(self.wearings):
-            raise InputError("there is no gaze to enrol")
-        self._check_signal()
+        if not (self.wearings or self.irises) or not all(self.wearings):
+            raise InputError("there is no gaze to enrol, and no eye video")
+        if len(self.irises) > _MOST_IRIS_WEARINGS:
+            raise InputError(f"a profile holds the iris of at most {_MOST_IRIS_WEARINGS} wearings")
+        if self.wearings:
+            self._check_signal()
 
     @property
     def recordings(self) -> tuple[Gaze, ...]:
@@ -45,7 +54,8 @@ class Profile:
 
     @cached_property
     def rate_hz(self) -> float:
-        return max(self.wearings[0], key=len).rate_hz
+        """0 without gaze."""
+        return max(self.wearings[0], key=len).rate_hz if self.wearings else 0.0
 
     @cached_property
     def kind(self) -> str:
@@ -57,19 +67,23 @@ class Profile:
 
     @cached_property
     def _amount(self) -> Amount:
-        return reduce(Amount.plus, (recording.amount() for recording in self.analysed))
+        return reduce(Amount.plus, (recording.amount() for recording in self.analysed), Amount())
+
+    @cached_property
+    def iris_templates(self) -> dict[int, Pool]:
+        return templates_of(self.irises)
 
     @property
     def usable_s(self) -> float:
         return self._amount.kept_s
 
     @property
-    def has_enough(self) -> bool:
-        """A stored profile opens even where a later release finds too little in it."""
+    def has_gaze(self) -> bool:
+        """Enough to judge by. A stored profile opens even where a later release finds too little in it."""
         return self.usable_s >= MIN_ENROLMENT_S and self._amount.saccades >= _LEAST_SACCADES
 
     def checked(self) -> "Profile":
-        if not self.has_enough:
+        if not (self.has_gaze or self.irises):
             raise InputError(
                 f"too little to enrol: {self.usable_s:.0f} s of usable gaze with {self._amount.saccades} saccades, "
                 f"where {MIN_ENROLMENT_S:.0f} s and {_LEAST_SACCADES} are the least; "
@@ -83,22 +97,25 @@ class Profile:
     def colleagues_among(self, cohort: Iterable["Profile"]) -> list["Profile"]:
         """Each other person who can stand in for an impostor, once."""
         others = {other.id: other for other in cohort if other.id != self.id}
-        return [other for other in others.values() if self.is_comparable(other) and other.has_enough]
+        return [other for other in others.values() if self.is_comparable(other) and other.has_gaze]
 
-    def with_wearing(self, recordings: Iterable[Gaze]) -> "Profile":
+    def with_wearing(self, recordings: Iterable[Gaze], eyes: Iterable[Eyes] = ()) -> "Profile":
         """The same person's profile with another sitting. Nothing checks that it is the same person."""
-        return replace(self, wearings=(*self.wearings, _wearing(recordings))).checked()
+        wearings, irises = _sitting(recordings, eyes)
+        return replace(self, wearings=self.wearings + wearings, irises=self.irises + irises).checked()
 
     def to_bytes(self) -> bytes:
         wearings = [[_stored(gaze) for gaze in wearing] for wearing in self.wearings]
         population = self.population.to_bytes() if self.population else self.stale_population
-        return FORMAT.pack({"id": self.id, "wearings": wearings, "population": population})
+        irises = [{"samples": vars(wearing.samples), "track": wearing.track} for wearing in self.irises]
+        return FORMAT.pack({"id": self.id, "wearings": wearings, "population": population, "irises": irises})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Profile":
-        with FORMAT.unpacking(data) as (_, content):  # Version 1 lacks only the gaze's `reliability`.
+        with FORMAT.unpacking(data) as (_, content):  # Version 1 lacks only irises and the gaze's `reliability`.
             wearings = tuple(tuple(map(_restored, wearing)) for wearing in content["wearings"])
-            profile, stored = cls(content["id"], wearings), content["population"]
+            irises = tuple(IrisWearing(Eyes(**one["samples"]), one["track"]) for one in content.get("irises", ()))
+            profile, stored = cls(content["id"], wearings, irises=irises), content["population"]
             if stored is None:
                 return profile
             with suppress(InputError):  # The signal must load whatever has become of the measures.
@@ -126,15 +143,20 @@ class Profile:
                 raise InputError(f"one profile cannot mix {self.kind!r} gaze and {gaze.kind!r} gaze")
 
 
-def enroll(recordings: Iterable[Gaze], population: Population | None = None) -> Profile:
-    """A new profile from one person's recordings. InputError where they hold too little, or do not agree."""
+def enroll(recordings: Iterable[Gaze], population: Population | None = None, eyes: Iterable[Eyes] = ()) -> Profile:
+    """A new profile from one sitting's gaze, eyes or both. InputError where they hold too little, or do not agree."""
     if population:
         population.require_current()
-    return Profile(secrets.token_hex(16), (_wearing(recordings),), population).checked()
+    wearings, irises = _sitting(recordings, eyes)
+    return Profile(secrets.token_hex(16), wearings, population, irises=irises).checked()
 
 
-def _wearing(recordings: Iterable[Gaze]) -> tuple[Gaze, ...]:
-    return tuple(gaze for gaze in recordings if len(gaze) >= LEAST_SAMPLES_FOR_RATE)
+def _sitting(
+    recordings: Iterable[Gaze], eyes: Iterable[Eyes]
+) -> tuple[tuple[tuple[Gaze, ...], ...], tuple[IrisWearing, ...]]:
+    """What it adds to a profile's wearings and irises."""
+    wearing, videos = tuple(gaze for gaze in recordings if len(gaze) >= LEAST_SAMPLES_FOR_RATE), list(eyes)
+    return (wearing,) if wearing or not videos else (), (IrisWearing.of(videos),) if videos else ()
 
 
 def _stored(gaze: Gaze) -> dict[str, Any]:

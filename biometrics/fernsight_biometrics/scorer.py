@@ -1,9 +1,12 @@
 """What the verifier asks of a way to compare evidence with profiles."""
 
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from .eyes import Eyes
+from .gaze import Gaze
 from .recording import ALWAYS, Recording, Span
 
 LEAST_COLLEAGUES = 3
@@ -12,19 +15,33 @@ REACH_S = 3.0
 """How far before a second of a stream its context is final, and so how far a scorer may look back."""
 LEAST_SACCADES = 3
 """Of a window that is scored."""
+_NO_EYES = Eyes.empty()
 
 
 class Evidence(NamedTuple):
-    """What is to be scored lies in `span`. In a stream that is one second, and the rest is its context."""
+    """What is to be scored lies in `span`. In a stream that is one second, and the rest is its context.
+
+    The `eyes` need no context, and are scored whole.
+    """
 
     recording: Recording
     span: Span = ALWAYS
+    eyes: Eyes = _NO_EYES
+
+    @classmethod
+    def of_eyes(cls, eyes: Eyes) -> "Evidence":
+        return cls(_no_gaze(), ALWAYS, eyes)
+
+
+@cache
+def _no_gaze() -> Recording:
+    return Recording.analyse(Gaze.empty(), 1)
 
 
 class Claims(NamedTuple):
     """What a scorer's ratios may be used for.
 
-    A running mean of them verifies above `accept`, and rejects below `reject`. `spread` is their standard deviation
+    Once accumulated, they verify above `accept`, and reject below `reject`. `spread` is their standard deviation
     for impostors, in which trust measures its margins.
     """
 

@@ -11,7 +11,7 @@ import numpy as np
 from .errors import InputError
 
 MAX_BYTES = 128 * 2**20
-_DTYPES = ("<f8", "<f4", "<f2", "<i8", "|b1")
+_DTYPES = ("<f8", "<f4", "<f2", "<i8", "|b1", "|u1")
 
 
 class Format(NamedTuple):

@@ -18,6 +18,7 @@ class Trust:
 
     def __init__(self, claims: Claims, candidates: int) -> None:
         self._accept, self._reject, self._spread = claims.accept, claims.reject, claims.spread
+        self._claims = claims
         self._neutral = (claims.accept + claims.reject) / 2
         self.level = np.full(candidates, self._neutral)
         self.rejected = np.zeros(candidates, bool)
@@ -35,6 +36,10 @@ class Trust:
         return bool(self.level[candidate] > self._accept + _WARINESS * self._spread * wary)
 
     def value(self, candidate: int) -> float:
-        """0.1 at the threshold of rejection and 0.9 at that of acceptance."""
-        reach = (self.level[candidate] - self._neutral) / (self._accept - self._neutral)
-        return float(1 / (1 + 9.0**-reach))
+        return trust_at(self.level[candidate], self._claims)
+
+
+def trust_at(level: float, claims: Claims) -> float:
+    """0.1 at the threshold of rejection and 0.9 at that of acceptance."""
+    reach = (2 * level - claims.accept - claims.reject) / (claims.accept - claims.reject)
+    return float(1 / (1 + 9.0 ** -max(reach, -100)))

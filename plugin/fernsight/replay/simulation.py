@@ -5,13 +5,17 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from fernsight.identity.profiles import ProfileStore
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.simulation import simulate_gaze
+from fernsight_detector.rendering import render_wearing
 
 OWNER, COLLEAGUES, STRANGER = 0, (1, 2, 3, 4), 5
 ENROLMENT_S = 180
 WEARING_S = 45
+_FACE, _FRAMES_A_SECOND = 1, 20
 
 
 @contextmanager
@@ -31,6 +35,13 @@ def enrol_simulated_lab() -> None:
     store.enroll("simulated owner", [simulate_gaze(OWNER, ENROLMENT_S)])
     for person in COLLEAGUES:
         store.enroll(f"simulated colleague {person}", [simulate_gaze(person, ENROLMENT_S)])
+
+
+def simulate_eye_frames(person: int, gaze: Gaze, eye: int = 0, seed: int = 0) -> Iterator[tuple[float, np.ndarray]]:
+    """Timestamps and images of one eye of a person who looks as that gaze does. All people have the same lids."""
+    every = max(1, round(gaze.rate_hz / _FRAMES_A_SECOND))
+    directions = zip(gaze.x[::every], gaze.y[::every], strict=True)
+    return zip(gaze.t[::every].tolist(), render_wearing(2 * person + eye, _FACE, directions, seed, 160), strict=True)
 
 
 def simulate_takeover(seed: int = 1) -> Gaze:

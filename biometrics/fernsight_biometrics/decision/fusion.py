@@ -1,0 +1,50 @@
+"""One finding from two: the iris says who it is, and the eye movements that this is still the same person."""
+
+from collections.abc import Collection
+
+from .states import GAZE, IRIS, Finding, Reason
+
+_HOLD_S = 4
+_UNBROKEN = 0.7  # the share of usable gaze
+_IRIS_IS_SILENT = (Reason.IRIS_UNREADABLE, Reason.IRIS_UNCLEAR)
+
+
+class Fusion:
+    """with_iris: the ids of the candidates whose profile has one. `all_have_iris` says that there are no others."""
+
+    def __init__(self, with_iris: Collection[str], all_have_iris: bool) -> None:
+        self._with_iris, self._all_have_iris = with_iris, all_have_iris
+        self.interrupt()
+
+    def interrupt(self) -> None:
+        self._verified: str | None = None
+        self._held_s = 0
+
+    def fuse(self, iris: Finding, gaze: Finding | None, has_cameras: bool) -> Finding:
+        """`gaze` is None where no profile holds any. `has_cameras`: whether the stream carries eyes at all."""
+        finding = self._choose(iris, gaze, has_cameras)
+        self._held_s = self._held_s + 1 if IRIS not in finding.evidence else 0
+        self._verified = finding.candidate if finding.reason is Reason.MATCH else None
+        return finding._replace(quality=gaze.quality) if gaze else finding
+
+    def _choose(self, iris: Finding, gaze: Finding | None, has_cameras: bool) -> Finding:
+        if gaze is None:
+            return iris
+        gaze_agrees = gaze.reason is Reason.MATCH and gaze.candidate == iris.candidate
+        if iris.reason is Reason.MATCH:
+            return iris._replace(evidence=(IRIS, GAZE)) if gaze_agrees else iris
+        if has_cameras and iris.reason is Reason.NO_EYE:  # Whatever the gaze says, it comes from no eye.
+            return iris
+        may_hold = self._verified == gaze.candidate and self._held_s < _HOLD_S and gaze.quality["usable"] >= _UNBROKEN
+        if iris.reason in _IRIS_IS_SILENT and gaze_agrees and may_hold:
+            return gaze
+        # Gaze of this wearing notices a change of wearer. Gaze of another day outvotes no iris, clear or not.
+        if iris.reason in _IRIS_IS_SILENT and gaze.reason is Reason.WEARER_CHANGED:
+            return gaze
+        if has_cameras and (self._all_have_iris or iris.reason not in (*_IRIS_IS_SILENT, Reason.NOBODY_KNOWN)):
+            return iris
+        if gaze.reason is Reason.MATCH and gaze.candidate in self._with_iris:
+            return gaze._replace(reason=Reason.INCONCLUSIVE if has_cameras else Reason.NEEDS_IRIS)
+        if gaze.reason is Reason.NEEDS_COLLEAGUES and self._all_have_iris:
+            return gaze._replace(reason=Reason.NEEDS_IRIS)
+        return iris if has_cameras and gaze.reason.state == "absent" and iris.reason.state != "rejected" else gaze

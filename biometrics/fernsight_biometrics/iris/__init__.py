@@ -1,0 +1,1 @@
+"""The iris scorer: patterns pooled over frames, and compared on a scale that they set themselves."""
