@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 FALSE_MATCH_RATE = 1e-4
 _TRIES = 16  # a stranger's likeness is distributed as the best of this many normal deviates
-_MARGIN = 0.2
+_MARGIN = 0.45  # strangers spread about 1.2 times as widely as that
 _SLOPE, _EVEN = 4.0, 2.3  # where owners and strangers are equally likely, and the ratio's growth from there
 
 ACCEPT = NormalDist().inv_cdf(1 - FALSE_MATCH_RATE) + _MARGIN
