@@ -26,8 +26,8 @@ def test_the_label_is_the_ellipse_that_was_drawn():
     view = View(400, 400, 190.0, 215.0, 110.0, roll=0.5, stretch=1.2)
     errors = []
     for person in range(12):
-        with_pupil, label = draw_eye(person, view, Pose(0.3, 0.0, 1.3, 0.3))
-        without, _ = draw_eye(person, view, Pose(0.3, 0.0, 1.3, 0.02))
+        with_pupil, label = draw_eye(person, view, Pose(0.3, 0.0, 1.3, 0.3))[:2]
+        without = draw_eye(person, view, Pose(0.3, 0.0, 1.3, 0.02)).radiance
         darkened = with_pupil / without
         mask = np.uint8(darkened < (1 + darkened.min()) / 2)
         contour = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
