@@ -79,7 +79,8 @@ def _mask_lessons(examples: list[_Example], steps: int, rng: Generator) -> Itera
         looks, truths = [], []
         for example in map(examples.__getitem__, chosen):
             frame, truth = _jittered(example, rng)
-            guess = np.linalg.lstsq(_BASIS.T, truth)[0] + rng.normal(0, _LIMBUS_ERROR) * rng.choice((0.3, 1, 1.5))
+            guess = np.linalg.lstsq(_BASIS.T, truth, rcond=None)[0]
+            guess += rng.normal(0, _LIMBUS_ERROR) * rng.choice((0.3, 1, 1.5))
             reach = rays.limbus_radii(guess, _FINE_BASIS) - 1
             clear = np.maximum(rays.unwrap(example.visible, frame, _FINE_BASIS, reach, _MASK_STEPS), 0) / 255
             way = rng.choice((1, -1))
