@@ -16,6 +16,7 @@ from fernsight.identity.profiles import ProfileStore
 from fernsight.replay.host import ReplayHost
 from fernsight.replay.simulation import OWNER, STRANGER, enrol_simulated_lab
 from fernsight.replay.sources import gaze_messages
+from fernsight.workers.identity import STALL_S
 from fernsight_biometrics.simulation import simulate_gaze
 
 
@@ -103,7 +104,7 @@ def test_trust_outlasts_neither_a_stall_nor_the_death_of_the_worker(lab):
     lab.wear_until("verified")
     os.kill(lab.link.worker.pid, signal.SIGSTOP)
     lab.until(lambda: lab.link.status is None)
-    lab.idle(0.5)
+    lab.idle(STALL_S)  # The status went stale by the age of its verdict, which is older than the stall.
     heard = len(lab.events)
     os.kill(lab.link.worker.pid, signal.SIGCONT)
     lab.until(lambda: len(lab.events) > heard)
