@@ -6,13 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from .decision.fusion import Fusion
+from .decision.gaze_judge import GazeJudge
 from .decision.states import Event, Finding, Reason
 from .decision.stream import Seconds, Tick
+from .decision.wearing_watch import WearingWatch
 from .errors import InputError
 from .eyes import Eyes
 from .gaze import Gaze
 from .methods import METHODS, gaze_judge, iris_judge
-from .profile import Profile
+from .profile import Profile, enroll
 
 _PIECE_S, _GAP_S = 60.0, 1.0
 
@@ -35,7 +37,9 @@ class Verifier:
         with_iris = [candidate for candidate in candidates if candidate.irises]
         self._gaze = gaze_judge(method, profile, everyone)
         self._iris = iris_judge(with_iris, identifies=profile is None)
-        self._fusion = Fusion({candidate.id for candidate in with_iris}, len(with_iris) == len(candidates))
+        self._fusion = Fusion(
+            {candidate.id for candidate in with_iris}, len(with_iris) == len(candidates), WearingWatch(_judge_of)
+        )
         self.reset()
 
     @property
@@ -88,10 +92,9 @@ class Verifier:
     def reset(self) -> None:
         """Forgets the stream so far."""
         self._seconds, self._has_cameras = Seconds(), False
-        self._fusion.interrupt()
-        for judge in self._gaze, self._iris:
-            if judge:
-                judge.reset()
+        for part in self._gaze, self._iris, self._fusion:
+            if part:
+                part.reset()
 
     def _judge(self, tick: Tick) -> Event:
         finding = self._finding(tick)
@@ -111,7 +114,11 @@ class Verifier:
         if self._iris is None:
             assert by_gaze is not None
             return by_gaze
-        by_iris = self._iris.judge(tick)
-        if not self._has_cameras and by_gaze is None and tick.context and tick.context.tracking_ratio > 0:
-            return by_iris._replace(reason=Reason.NEEDS_IRIS)
-        return self._fusion.fuse(by_iris, by_gaze, self._has_cameras)
+        return self._fusion.fuse(tick, self._iris.judge(tick), by_gaze, self._has_cameras)
+
+
+def _judge_of(gaze: Gaze) -> GazeJudge | None:
+    try:
+        return gaze_judge(METHODS[0], enroll([gaze]), [])
+    except InputError:
+        return None

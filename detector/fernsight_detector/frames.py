@@ -11,7 +11,7 @@ MAX_SIDE_PX = 16384
 
 
 def prepare(image: np.ndarray, roi: Roi | None) -> tuple[np.ndarray, int, int]:
-    """The region as contiguous uint8, and its left and top in the image."""
+    """The region as contiguous, read-only uint8, and its left and top in the image."""
     if not isinstance(image, np.ndarray):
         raise InputError(f"the image must be a numpy array, not {type(image).__name__}; was the file read?")
     if image.ndim != 2 and not (image.ndim == 3 and image.shape[2] in (1, 3, 4)):
@@ -27,7 +27,9 @@ def prepare(image: np.ndarray, roi: Roi | None) -> tuple[np.ndarray, int, int]:
         image = image[top : bottom + 1, left : right + 1]
     if image.dtype != np.uint8 or image.ndim != 2:
         image = to_gray(image)
-    return np.ascontiguousarray(image), left, top
+    region = np.ascontiguousarray(image).view()
+    region.flags.writeable = False  # as live frames are, or each kernel would be compiled for both kinds
+    return region, left, top
 
 
 def to_gray(image: np.ndarray) -> np.ndarray:

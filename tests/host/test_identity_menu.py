@@ -11,8 +11,8 @@ from .wearer import Wearer, events
 pytestmark = pytest.mark.host
 
 # Heights on the screen, with Capture's window where it first opens.
-X = 1200
-NAME, OWNER, COLLEAGUE, EXPECTED, DELETE = 143, 185, 229, 301, 457
+X, SWITCH_X = 1200, 1275
+WITH_IRIS, NAME, OWNER, COLLEAGUE, EXPECTED, DELETE = 198, 238, 280, 324, 396, 552
 SAVE, CANCEL = 145, 189
 KEEP_IT, DELETE_IT = 145, 189
 LINE = 20
@@ -32,6 +32,7 @@ def test_enrol_record_a_colleague_identify_and_delete(pupil, tmp_path):
         capture.click(X, button)
         assert wearer.wear(seconds, person)[-1].reason == "enrolling"
 
+    capture.click(SWITCH_X, WITH_IRIS)
     record("Carla", OWNER, 0, 44)
     capture.screenshot(tmp_path / "enrolling.png")
     capture.click(X, SAVE)

@@ -45,6 +45,11 @@ class TrackGuard:
         return any(answers) if answers else None
 
 
+def load_kernels() -> None:
+    """For a live stream, whose first moving eye must not wait for the compiler."""
+    _occurs(np.ones((2, 5)), 1.0, np.ones((2, 5)), 0.0)
+
+
 def _paths(track: np.ndarray) -> dict[int, np.ndarray]:
     """For each eye (n, 5): time, x, y, the pupil's size and the iris's."""
     return {int(side): np.delete(track[track[:, 1] == side], 1, axis=1).copy() for side in np.unique(track[:, 1])}

@@ -3,25 +3,41 @@
 from collections.abc import Collection
 
 from .states import GAZE, IRIS, Finding, Reason
+from .stream import Tick
+from .wearing_watch import WearingWatch
 
 _HOLD_S = 4
 _UNBROKEN = 0.7  # the share of usable gaze
 _IRIS_IS_SILENT = (Reason.IRIS_UNREADABLE, Reason.IRIS_UNCLEAR)
+_GAZE_IS_FOREIGN = (Reason.RATE_MISMATCH, Reason.KIND_MISMATCH)
 
 
 class Fusion:
-    """with_iris: the ids of the candidates whose profile has one. `all_have_iris` says that there are no others."""
+    """with_iris: the ids of the candidates whose profile has one. `all_have_iris` says that there are no others.
 
-    def __init__(self, with_iris: Collection[str], all_have_iris: bool) -> None:
-        self._with_iris, self._all_have_iris = with_iris, all_have_iris
+    `watch` stands in for stored gaze where there is none, or none that can be compared.
+    """
+
+    def __init__(self, with_iris: Collection[str], all_have_iris: bool, watch: WearingWatch) -> None:
+        self._with_iris, self._all_have_iris, self._watch = with_iris, all_have_iris, watch
         self.interrupt()
 
     def interrupt(self) -> None:
         self._verified: str | None = None
         self._held_s = 0
 
-    def fuse(self, iris: Finding, gaze: Finding | None, has_cameras: bool) -> Finding:
+    def reset(self) -> None:
+        self.interrupt()
+        self._watch.reset()
+
+    def fuse(self, tick: Tick, iris: Finding, gaze: Finding | None, has_cameras: bool) -> Finding:
         """`gaze` is None where no profile holds any. `has_cameras`: whether the stream carries eyes at all."""
+        if gaze is None and not has_cameras and tick.context and tick.context.tracking_ratio > 0:
+            return iris._replace(reason=Reason.NEEDS_IRIS)
+        if gaze is None or gaze.reason in _GAZE_IS_FOREIGN:
+            gaze = self._watch.change_of_wearer(tick, iris) or gaze
+        if not tick.newest_eyes:  # Gaze can be forged, so the tracking must be unbroken in the cameras too.
+            self._verified = None
         finding = self._choose(iris, gaze, has_cameras)
         self._held_s = self._held_s + 1 if IRIS not in finding.evidence else 0
         self._verified = finding.candidate if finding.reason is Reason.MATCH else None

@@ -15,7 +15,8 @@ LEAST_DIAMETER_PX = 40
 ADVICE = "focus the eye camera, check its exposure, and try 400x400"
 _MOST_KEPT, _LEAST_KEPT = 100, 12  # samples of one eye in one wearing
 _LEAST_LIKENESS = 3.6  # of an enrolment's halves
-_MOST_TRACKED = 200_000
+MOST_SAMPLES = 200_000
+"""Of one wearing: about 80 minutes of two eyes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ class IrisWearing:
     @classmethod
     def of(cls, recordings: Sequence[Eyes]) -> "IrisWearing":
         """Keeps the eyes whose pattern can be read. InputError, with what to do, if none can."""
+        if sum(map(len, recordings)) > MOST_SAMPLES:
+            raise InputError(f"the eye videos give over {MOST_SAMPLES:,} iris samples; enrol on a shorter recording")
         clock, pieces = 0.0, []
         for eyes in filter(len, recordings):
             pieces.append(eyes.shifted(clock - eyes.t[0]))
@@ -45,7 +48,7 @@ class IrisWearing:
         if all(problems):
             raise InputError(f"the iris cannot be enrolled: {min(problems, default='no pupil was found')}; {ADVICE}")
         good = [eye for eye, problem in zip(eyes_kept, problems, strict=True) if not problem]
-        return cls(Eyes.join(good), everything.track()[:_MOST_TRACKED])
+        return cls(Eyes.join(good), everything.track())
 
     @cached_property
     def pools(self) -> dict[int, Pool]:

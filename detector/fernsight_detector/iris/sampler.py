@@ -61,3 +61,10 @@ class IrisSampler:
         )
         self._checks = [*checks, _Check(timestamp, now, is_alive)]
         return is_alive
+
+
+def load_kernels() -> None:
+    """For a live stream, whose first eye must not wait for the compiler."""
+    gray = prepare(np.zeros((64, 64), np.uint8), None)[0]
+    IrisReader().read(gray, Ellipse(32.0, 32.0, 10.0, 10.0, 0.0))
+    relative_motion(*[thumbnail(gray, 32.0, 32.0, 10.0)] * 2)

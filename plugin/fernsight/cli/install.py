@@ -7,7 +7,7 @@ NEXT_STEPS = """
 Start Pupil Capture, or restart it.
   The fallback is on by itself: see "Fernsight Fallback" in each eye window.
   For identity, open the world window's Plugin Manager and switch on "Fernsight Identity".
-  Then calibrate, open its ID menu, type a name and press "Enrol the owner".
+  Then open its ID menu, type a name and press "Enrol the owner".
 If anything seems wrong, run `fernsight doctor` while Pupil is open."""
 
 

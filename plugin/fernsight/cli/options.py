@@ -1,6 +1,7 @@
 """The options that several commands share. Importing this must stay quick."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from fernsight.errors import InputError
 from fernsight.formats.units import Units
 
 if TYPE_CHECKING:
     from fernsight_biometrics import Gaze
 
-RECORDING_HELP = "A Pupil recording, an export of Player or Cloud, or a table of time, x and y."
+RECORDING_HELP = "A Pupil recording, an eye video, an export of Player or Cloud, or a table of time, x and y."
 _TABLE = "Plain tables whose header has no units"
 _SCENE = "What is looked at (needs the scene extra)"
 
@@ -92,10 +94,21 @@ class JudgingOptions(ReadingOptions):
     method: MethodOption = Method.fernsight
 
     def judge(self, recording: Path, expected: str | None) -> None:
+        from fernsight.formats.recordings import holds_eye_video, is_eye_video_alone
         from fernsight.identity.offline.report import RecordingReport
 
         report = RecordingReport(expected, self.method, self.with_scene)
-        report.show(self.read([recording])[0], self.output, self.plot)
+        has_gaze, eyes = not is_eye_video_alone(recording), None
+        if report.reads_eyes and holds_eye_video(recording):
+            from fernsight.pupils.iris_samples import has_pupil_time, stream_eyes
+
+            eyes = stream_eyes(recording)
+            if has_gaze and not has_pupil_time(recording):
+                has_gaze = False
+                print("The gaze is left out, as the eye videos have no timestamps to pair it with.", file=sys.stderr)
+        elif not has_gaze:
+            raise InputError(f"{recording} holds no gaze, and no iris is enrolled; see `fernsight enroll --add --iris`")
+        report.show(self.read([recording])[0] if has_gaze else None, eyes, self.output, self.plot)
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -9,6 +9,7 @@ from fernsight.errors import InputError
 
 command = typer.Typer(help="List, show, export, import and delete profiles, and choose who is expected.")
 
+_EYES = {0: "eye 0", 1: "eye 1", -1: "an eye of unknown side"}
 Who = Annotated[str, typer.Argument(help="A profile's name or id.")]
 
 
@@ -46,14 +47,15 @@ def show(who: Who) -> None:
     profile = store.load(who)
     found = assess(profile, store.profiles())
     apart = "not known yet" if found.separation is None else f"d' = {found.separation:.1f}"
+    of_gaze = {"colleagues": f"{found.colleagues} with a comparable signal", "stands apart": apart}
     for label, value in {
         "name": printable(store.find(who).name),
         "id": profile.id,
-        "signal": f"{profile.rate_hz:.0f} Hz {profile.kind}".strip(),
+        "iris": " and ".join(_EYES[eye] for eye in profile.iris_templates) or "not stored",
+        "signal": f"{profile.rate_hz:.0f} Hz {profile.kind}".strip() if profile.wearings else "no gaze",
         "usable gaze": f"{found.usable_s:.0f} s",
         "wearings": found.wearings,
-        "colleagues": f"{found.colleagues} with a comparable signal",
-        "stands apart": apart,
+        **(of_gaze if profile.has_gaze else {}),
         "can be verified": "yes" if found.can_verify else "not yet",
         "next": found.advice,
     }.items():
@@ -112,7 +114,7 @@ def import_profile(
 
 @command.command()
 def delete(who: Who, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
-    """Delete a profile, with the gaze that it holds."""
+    """Delete a profile, with the iris and the gaze that it holds."""
     from fernsight.identity.profiles import ProfileStore, printable
 
     if sys.stdin.isatty() and not yes:

@@ -13,10 +13,9 @@ import numpy as np
 from PIL import Image
 
 from fernsight.errors import InputError
+from fernsight.formats.video_files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, eye_id_of, list_files
 from fernsight_detector.frames import to_gray
 
-IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff")
-VIDEO_SUFFIXES = (".avi", ".h264", ".mjpeg", ".mkv", ".mov", ".mp4", ".webm")
 MAX_PIXELS = 4096 * 4096
 
 # A recording that Capture could not finish cleanly may hold a last frame or two that have no timestamp.
@@ -60,7 +59,7 @@ def find_eye_videos(path: Path) -> list[EyeVideo]:
         is_image = path.suffix.lower() in IMAGE_SUFFIXES
         return [EyeVideo(path, path.stem, 1, images=(path,)) if is_image else open_eye_video(path)]
     videos, images = list_files(path, VIDEO_SUFFIXES), list_files(path, IMAGE_SUFFIXES)
-    if eyes := [video for video in videos if _eye_id(video) is not None]:
+    if eyes := [video for video in videos if eye_id_of(video) is not None]:
         return [open_eye_video(video) for video in eyes]
     if (path / "info.player.json").exists():
         raise InputError(f"the recording {path} has no eye video; turn on 'Record eye videos' in Capture")
@@ -73,19 +72,7 @@ def find_eye_videos(path: Path) -> list[EyeVideo]:
 
 def open_eye_video(path: Path) -> EyeVideo:
     with video_stream(path) as (_, stream):
-        return EyeVideo(path, path.stem, stream.frames or None, _eye_id(path))
-
-
-def list_files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """In natural order, and without hidden files such as macOS leaves beside images."""
-    paths = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
-    return sorted((path for path in paths if not path.name.startswith(".")), key=natural_order)
-
-
-def natural_order(path: Path) -> list[str | int]:
-    """A sort key that puts frame 2 before frame 10."""
-    parts = re.split(r"([0-9]+)", str(path).lower())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+        return EyeVideo(path, path.stem, stream.frames or None, eye_id_of(path))
 
 
 def read_image(path: Path) -> np.ndarray:
@@ -104,10 +91,6 @@ def read_image(path: Path) -> np.ndarray:
     if deep.dtype.kind == "f" or deep.min() < 0 or deep.max() >= 2**16:
         raise InputError(f"cannot read the image {path}: its pixels must be whole numbers of 8 or 16 bits")
     return to_gray(deep.astype(np.uint16))
-
-
-def _eye_id(video: Path) -> int | None:
-    return int(match[1]) if (match := re.fullmatch(r"eye([01])(_\d+)?", video.stem)) else None
 
 
 @contextmanager

@@ -16,16 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from fernsight.errors import InputError
-from fernsight.formats.eye_video import (
-    IMAGE_SUFFIXES,
-    VIDEO_SUFFIXES,
-    EyeVideo,
-    list_files,
-    natural_order,
-    open_eye_video,
-    read_image,
-)
+from fernsight.formats.eye_video import EyeVideo, open_eye_video, read_image
 from fernsight.formats.tables import LINE, Table
+from fernsight.formats.video_files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_files, natural_order
 from fernsight.storage.files import read_limited
 from fernsight_detector.pupil import Ellipse, LabelledImage
 

@@ -14,6 +14,7 @@ from fernsight.formats.gaze_stream import GazeStream
 from fernsight.formats.messages import MALFORMED
 from fernsight.formats.pldata import read_pldata
 from fernsight.formats.units import Units
+from fernsight.formats.video_files import VIDEO_SUFFIXES, eye_id_of, list_files
 from fernsight.storage.files import read_limited
 from fernsight_biometrics.gaze import Gaze
 
@@ -41,13 +42,27 @@ def _read(path: Path, units: Units | None) -> Gaze:
         return _read_messages([path]) if path.suffix == ".pldata" else _read_table(path, units)
     if files := gaze_files(path):
         return _read_messages(files)
-    exports = sorted(path.glob("exports/[0-9]*"), reverse=True)
-    for table in (folder / name for folder in (path, *exports) for name in TABLE_NAMES):
-        if table.is_file():
-            return _read_table(table, units)
+    if table := _gaze_table(path):
+        return _read_table(table, units)
     if (path / "pupil.pldata").exists():
         raise InputError(f"{path} has no gaze: calibrate before recording, or afterwards in Pupil Player")
     raise InputError(f"{path} holds no gaze.pldata, gaze_positions.csv or gaze.csv")
+
+
+def _gaze_table(recording: Path) -> Path | None:
+    exports = sorted(recording.glob("exports/[0-9]*"), reverse=True)
+    return next(filter(Path.is_file, (folder / name for folder in (recording, *exports) for name in TABLE_NAMES)), None)
+
+
+def holds_eye_video(path: Path) -> bool:
+    """Whether it is a video, or a folder with one that is named after an eye."""
+    if path.is_dir():
+        return any(eye_id_of(video) is not None for video in list_files(path, VIDEO_SUFFIXES))
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def is_eye_video_alone(path: Path) -> bool:
+    return holds_eye_video(path) and not (path.is_dir() and (gaze_files(path) or _gaze_table(path)))
 
 
 def gaze_files(folder: Path) -> list[Path]:

@@ -7,7 +7,8 @@ import av
 import numpy as np
 
 from fernsight.errors import InputError
-from fernsight.formats.eye_video import VIDEO_SUFFIXES, list_files, pupil_timestamps, video_stream
+from fernsight.formats.eye_video import pupil_timestamps, video_stream
+from fernsight.formats.video_files import VIDEO_SUFFIXES, list_files
 
 MAX_FRAME_DISTANCE_S = 0.2
 

@@ -13,7 +13,7 @@ from fernsight.errors import InputError, bad_input
 from fernsight.identity.settings import change_settings, load_settings, settings_path
 from fernsight.storage.files import home_lock, read_limited, write_private
 from fernsight.storage.paths import home
-from fernsight_biometrics import Gaze, Profile, Verifier, enroll
+from fernsight_biometrics import Eyes, Gaze, Profile, Verifier, enroll
 from fernsight_biometrics.storage import MAX_BYTES
 
 MAX_NAME_CHARACTERS = 200
@@ -111,9 +111,11 @@ class ProfileStore:
                 problems.append(str(error))
         return problems
 
-    def verifier(self, expected: str | None, method: str = "fernsight") -> Verifier:
-        """Verifies `expected` against everyone else, or with None identifies among all."""
-        profiles = self.profiles()
+    def verifier(
+        self, expected: str | None, method: str = "fernsight", profiles: Sequence[Profile] | None = None
+    ) -> Verifier:
+        """Verifies `expected` against everyone else, or with None identifies among all. `profiles` saves a reading."""
+        profiles = self.profiles() if profiles is None else profiles
         if expected is None:
             if not profiles:
                 raise InputError("nobody is enrolled; see `fernsight enroll`")
@@ -122,15 +124,17 @@ class ProfileStore:
         owner = next((profile for profile in profiles if profile.id == path.stem), None) or self._load(path)
         return Verifier(owner, cohort=profiles, method=method)
 
-    def enroll(self, name: str, gazes: Sequence[Gaze], add: bool = False) -> tuple[Entry, Profile]:
+    def enroll(
+        self, name: str, gazes: Sequence[Gaze], add: bool = False, eyes: Sequence[Eyes] = ()
+    ) -> tuple[Entry, Profile]:
         """Enrols a new person or, with `add`, adds a wearing to a profile."""
         with home_lock():
             if add:
-                entry, profile = self.find(name), self.load(name).with_wearing(list(gazes))
+                entry, profile = self.find(name), self.load(name).with_wearing(gazes, eyes)
                 self._write(entry, profile)
                 return entry, profile
             name = self.free_name(name)
-            profile = enroll(list(gazes))
+            profile = enroll(gazes, eyes=eyes)
             return self._create(Entry(1, profile.id, name, time.time()), profile), profile
 
     def free_name(self, name: str) -> str:

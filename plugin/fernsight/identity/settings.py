@@ -17,6 +17,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scene: bool = False  # label what is looked at
     scene_model: str | None = None  # a name on Hugging Face, or a folder; None is the default model
     scene_map: str | None = None  # the path of an image that counts as `map`
+    trust_any_eye_source: bool = False  # also a video file or a stream, which anyone on the bus can start
     version: Literal[1] = 1
 
 

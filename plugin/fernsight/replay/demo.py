@@ -8,8 +8,14 @@ from functools import partial
 from fernsight.identity.events.subscriber import subscribe
 from fernsight.pupils.stock import stock_detector, stock_is_installed
 from fernsight.replay.host import ReplayHost
-from fernsight.replay.simulation import WEARING_S, enrol_simulated_lab, simulate_takeover, temporary_home
-from fernsight.replay.sources import gaze_messages
+from fernsight.replay.simulation import (
+    IRIS_ENROLMENT_S,
+    WEARING_S,
+    enrol_simulated_iris,
+    enrol_simulated_lab,
+    simulate_takeover,
+    temporary_home,
+)
 from fernsight.shims.detector_client import DetectorClient
 from fernsight.shims.fallback import FAILED_CONFIDENCE, STOCK_METHOD, Datum, Fallback
 from fernsight.shims.supervisor import Supervisor
@@ -19,7 +25,8 @@ from fernsight_detector.rendering import render_clip
 
 FRAMES, REFLECTIONS, RATE_HZ = 360, range(120, 240), 120.0
 EYE = 9  # the seed of an eye that Pupil's detector tracks well until the reflections come
-SPEED = 5.0
+SPEED = 8.0
+IRIS_WEARING_S, IRIS_SPEED = 8, 2.0
 PRINT_EVERY_S = 10.0
 
 
@@ -28,9 +35,15 @@ def run_demo() -> None:
     with temporary_home():
         client = DetectorClient(0, patient=True, start=partial(Supervisor, locate=this_installation))
         with closing(client.supervisor):
-            enrol_simulated_lab()  # while the detector's worker starts
+            enrol_simulated_iris(add=False)  # while the detector's worker starts
             show_fallback(client)
-        show_identity()
+        print(f"2. A simulated owner has enrolled their iris in {IRIS_ENROLMENT_S} s, with nobody else.")
+        show_takeover(IRIS_WEARING_S, IRIS_SPEED, with_eyes=True)
+    with temporary_home():
+        enrol_simulated_lab()
+        print("3. The same owner has declined the iris, and enrolled their gaze beside four colleagues'.")
+        show_takeover(WEARING_S, SPEED, with_eyes=False)
+    print("Next: `python install.py` puts both plugins into Pupil.")
 
 
 def show_fallback(client: DetectorClient) -> None:
@@ -63,20 +76,20 @@ def _is_right(datum: Datum, label: Ellipse | None) -> bool:
     return confident and math.dist(datum["ellipse"]["center"], (label.x, label.y)) <= HIT_DISTANCE_PX
 
 
-def show_identity() -> None:
-    print("2. A simulated owner and four colleagues are enrolled. The owner wears the headset, and at")
-    print(f"   {WEARING_S} s a stranger takes over. What a subscriber gets, at {SPEED:.0f} times real time:\n")
-    gaze, ended = simulate_takeover(), threading.Event()
+def show_takeover(wearing_s: int, speed: float, with_eyes: bool) -> None:
+    print(f"   They put the headset on again, and at {wearing_s} s a stranger takes over.")
+    print(f"   What a subscriber gets, at {speed:.0f} times real time:\n", flush=True)
+    messages, ended = list(simulate_takeover(wearing_s, with_eyes=with_eyes)), threading.Event()
     with closing(ReplayHost()) as host:
         host.wait_for_worker()
-        threading.Thread(target=_print_events, args=(host.bus.port, float(gaze.t[-1]), ended), daemon=True).start()
-        host.play(gaze_messages(gaze), SPEED)
-        print("   The gaze ends: the headset is off.", flush=True)
+        threading.Thread(target=_print_events, args=(host.bus.port, 2 * wearing_s, ended), daemon=True).start()
+        host.play(messages, speed)
+        print("   The signal ends: the headset is off.", flush=True)
         host.idle_until(ended.is_set)
-    print("\nNext: `python install.py` puts both plugins into Pupil.")
+    print()
 
 
-def _print_events(port: int, last_gaze: float, ended: threading.Event) -> None:
+def _print_events(port: int, last_time: float, ended: threading.Event) -> None:
     shown, shown_at = ("", ""), -math.inf
     try:
         with closing(subscribe(f"127.0.0.1:{port}", silence=10.0)) as events:
@@ -85,8 +98,8 @@ def _print_events(port: int, last_gaze: float, ended: threading.Event) -> None:
                 if (event.state, event.reason) != shown or time - shown_at >= PRINT_EVERY_S:
                     shown, shown_at = (event.state, event.reason), time
                     line = f"   {time:5.1f} s  identity.{event.state:10} trust {event.trust:.2f}  {event.reason}"
-                    print(line, flush=True)
-                if event.state == "silent" or (event.state == "absent" and time >= last_gaze - 1):
+                    print(line + f", by {' and '.join(event.evidence)}" * bool(event.evidence), flush=True)
+                if event.state == "silent" or (event.state == "absent" and time >= last_time - 1):
                     return
     finally:
         ended.set()

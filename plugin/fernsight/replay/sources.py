@@ -1,8 +1,8 @@
-"""The messages that a replay sends: a recording's own, or ones made from gaze in degrees."""
+"""The messages that a replay sends: a recording's own, ones made from gaze in degrees, and eye frames."""
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -13,12 +13,15 @@ from fernsight.formats.camera import DUMMY_CAMERA, find_camera
 from fernsight.formats.pldata import read_pldata, unpack_datum
 from fernsight.formats.recordings import gaze_files, read_gaze
 from fernsight.formats.units import Units
+from fernsight.pupils.iris_samples import eye_videos, side_of, timed_frames
 from fernsight.shims.framing import Message
 from fernsight_biometrics import Gaze
+from fernsight_detector.iris.sampler import INTERVAL_S
 
 # Not `identity` or `notify`: recorded verdicts and commands must not be taken for new ones.
 RECORDED_TOPICS = ("pupil", "fixations", "blinks")
 GAZE_DISTANCE_MM = 500.0
+EYE_FRAME = "eye frame"
 
 
 def open_recording(path: Path, units: Units | None = None) -> tuple[Iterator[Message], Message | None]:
@@ -27,11 +30,28 @@ def open_recording(path: Path, units: Units | None = None) -> tuple[Iterator[Mes
     if not files:
         return gaze_messages(read_gaze(path, units)), DUMMY_CAMERA.to_pupil()
     files += [file for topic in RECORDED_TOPICS if (file := path / f"{topic}.pldata").is_file()]
-    messages = heapq.merge(*map(_recorded, files), key=lambda message: message["timestamp"])
+    messages = in_order(*map(_recorded, files))
     if (first := next(messages, None)) is None:
         raise InputError(f"{path} holds no gaze")
     camera = find_camera(path)
     return chain([first], messages), camera.to_pupil() if camera else None
+
+
+def in_order(*streams: Iterable[Message]) -> Iterator[Message]:
+    return iter(heapq.merge(*streams, key=lambda message: message["timestamp"]))
+
+
+def frame_messages(frames: Iterable[tuple[float, np.ndarray]], eye: int) -> Iterator[Message]:
+    """Those that the eye's shim would pass on."""
+    last = -math.inf
+    for timestamp, gray in frames:
+        if not 0 <= timestamp - last < INTERVAL_S:
+            last = timestamp
+            yield {"topic": EYE_FRAME, "timestamp": timestamp, "eye": eye, "gray": gray}
+
+
+def recorded_frames(path: Path) -> Iterator[Message]:
+    return in_order(*(frame_messages(timed_frames(video), side_of(video)) for video in eye_videos(path)))
 
 
 def _recorded(path: Path) -> Iterator[Message]:

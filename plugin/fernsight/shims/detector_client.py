@@ -25,6 +25,8 @@ class DetectorClient:
         self.settings: Message = {"rescuing": True, "model": "", "models": [], "problem": ""}
         self.unanswered = 0
         """Failed frames on which the worker had no say."""
+        self.iris_every_s: Optional[float] = None
+        """How often identity wants a frame, if at all."""
         self._patient = patient
         self._chosen: Message = {"kind": "settings", "eye": eye_id}
         self._unsent_choice = False
@@ -113,7 +115,9 @@ class DetectorClient:
                 self._take(message)
 
     def _take(self, message: Message) -> None:
-        if message["kind"] != "settings":
+        if message["kind"] == "demand":
+            self.iris_every_s = message["every_s"]
+        elif message["kind"] != "settings":
             self._overdue_at_start = None  # A late answer, for a frame that is long gone.
         elif message["after"] == self._chosen:
             self.settings = message

@@ -11,6 +11,7 @@ from pyglui import ui
 
 from .detector_client import DetectorClient
 from .fallback import Datum, Fallback, find_2d
+from .iris_tap import IrisTap, is_from_camera
 from .supervisor import MISSING, RESTARTING
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Fernsight_Fallback(PupilDetectorPlugin):
         self._post_hoc = g_pool.app == "player"
         self._client = DetectorClient(g_pool.eye_id, patient=self._post_hoc)
         self._fallback = Fallback(self._client.ask, self._has_eye_model)
+        self._tap = None if self._post_hoc else IrisTap(g_pool.ipc_sub_url, g_pool.eye_id, self._client.supervisor.send)
         self._recent: "deque[bool]" = deque(maxlen=_RECENT_FRAMES)
         self._frame_seen = False
         self._rescued: Optional[Datum] = None
@@ -77,8 +79,11 @@ class Fernsight_Fallback(PupilDetectorPlugin):
                 self._back_up(events)  # Another maker's 2D detector may run after us.
             if self._rescued is not None:
                 self._fallback.finish(self._rescued, events[EVENT_KEY])
-            if events.get("frame"):
+            frame = events.get("frame")
+            if frame:
                 self._drawn = self._rescued
+                if self._tap:  # Last, so that no rescue waits behind it.
+                    self._tap.offer(frame, is_from_camera(self.g_pool.capture, frame), self._client.iris_every_s)
         except Exception as error:
             self._report(repr(error), "a frame was left unmarked")
 

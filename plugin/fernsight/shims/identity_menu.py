@@ -1,55 +1,26 @@
-"""What the world window shows of identity: a banner with state and trust, and the menu."""
+"""The identity plugin's menu in the world window."""
 
 from typing import Any, Dict, List, Optional
 
-import gl_utils
-import glfw
 from pyglui import ui
-from pyglui.pyfontstash import fontstash
 
 from .framing import Message
+from .identity_banner import headline
 from .identity_link import IdentityLink
 
 _IDENTIFY = "identify"
-_COLOURS = {
-    "verified": (0.35, 1.0, 0.5, 1.0),
-    "uncertain": (1.0, 0.85, 0.25, 1.0),
-    "rejected": (1.0, 0.35, 0.3, 1.0),
-    "absent": (1.0, 1.0, 1.0, 1.0),
+_STORED = (
+    "A profile is biometric data, and stays on this device: the pattern of each iris, the pupil's path and three "
+    "minutes of gaze, but no picture of the eye. Ask before you record anyone."
+)
+_GUIDANCE = {
+    "iris": "Keep your head still and your eyes wide, and follow the + with your eyes. It saves by itself.",
+    "gaze": "Keep the headset on, and work as usual. It saves by itself when it has enough.",
 }
 
 
-def _headline(status: Optional[Message]) -> str:
-    if status is None:
-        return "Identity: not running"
-    enrolment = status["enrolment"]
-    if enrolment and enrolment["recording"]:
-        return "Recording {name}: {usable_s:.0f} of {target_s:.0f} s".format(**enrolment)
-    if enrolment:
-        return "Not saved yet: {name}".format(**enrolment)
-    name = dict(status["profiles"]).get(status["user"], "Identity")
-    return f"{name}: {status['state']}, trust {status['trust']:.0%}"
-
-
-class Banner:
-    def __init__(self) -> None:
-        self._font = fontstash.Context()
-        self._font.add_font("opensans", ui.get_opensans_font_path())
-
-    def draw(self, status: Optional[Message]) -> None:
-        window = glfw.get_current_context()
-        width, height = glfw.get_framebuffer_size(window)
-        scale = gl_utils.get_content_scale(window)
-        gl_utils.make_coord_system_pixel_based((height, width, 3))
-        lines = [(_headline(status), 30, 52), (status["explanation"] if status else "", 20, 22)]
-        shadow, colour = (0.0, 0.0, 0.0, 1.0), _COLOURS[status["state"] if status else "absent"]
-        for text, size, rise in lines:
-            self._font.set_size(size * scale)
-            for blur, ink in ((4.0, shadow), (2.0, shadow), (0.0, colour)):
-                self._font.set_blur(blur)
-                self._font.set_color_float(ink)
-                self._font.draw_text(20 * scale, height - rise * scale, text)
-        gl_utils.make_coord_system_norm_based()
+def _stage(status: Optional[Message]) -> Optional[str]:
+    return status["enrolment"]["stage"] if status and status["enrolment"] else None
 
 
 class IdentityMenu:
@@ -58,14 +29,15 @@ class IdentityMenu:
     def __init__(self, menu: Any, link: IdentityLink) -> None:
         self.name = ""
         self.chosen = ""
+        self.with_iris = True
         self._menu, self._link = menu, link
         self._deleting = ""
         self._layout: Any = None
-        self._headline, self._explanation, self._notice = (ui.Info_Text("") for _ in range(3))
+        self._headline, self._explanation, self._notice, self._adding = (ui.Info_Text("") for _ in range(4))
 
     def refresh(self) -> None:
         status, worker = self._link.status, self._link.worker
-        self._headline.text = _headline(status)
+        self._headline.text = headline(status)
         self._notice.text = status["notice"] if status else ""
         if status:
             self._explanation.text = f"{status['explanation']} {status['scene_status']}"
@@ -73,9 +45,13 @@ class IdentityMenu:
             self._explanation.text = f"The worker is {worker.state}: {worker.problem}. Run `fernsight doctor`."
         else:
             self._explanation.text = "Waiting for the worker."
+        if status and _stage(status) == "adding":
+            adding = "Adding gaze to {name} while the iris matches: {usable_s:.0f} of {target_s:.0f} s."
+            self._adding.text = adding.format(**status["enrolment"])
         # pyglui's selectors raise on a value that they do not offer, so each change builds new controls.
-        layout = status and [status[key] for key in ("profiles", "expected", "identify")]
-        layout = [layout, status and bool(status["enrolment"]), self._deleting]
+        layout = status and [status[key] for key in ("profiles", "without_iris", "expected", "identify")]
+        is_recording = status and status["enrolment"] and status["enrolment"]["recording"]
+        layout = [layout, _stage(status), is_recording, self._deleting, self.chosen]
         if layout != self._layout:
             self._layout = layout
             # Text that changes comes last, or a new line in it would move a button from under the pointer.
@@ -85,12 +61,14 @@ class IdentityMenu:
         if status is None:
             return []
         names = dict(status["profiles"])
-        if status["enrolment"]:
-            return [
-                ui.Info_Text("Keep the headset on, and work as usual. It saves by itself when it has enough."),
-                ui.Button("Save now", lambda: self._send("finish")),
-                ui.Button("Cancel", lambda: self._send("cancel")),
-            ]
+        stage = _stage(status)
+        save, cancel = (
+            ui.Button("Save now", lambda: self._send("finish")),
+            ui.Button("Cancel", lambda: self._send("cancel")),
+        )
+        if stage in _GUIDANCE:
+            is_guided = stage == "iris" and status["enrolment"]["recording"]
+            return [ui.Info_Text(_GUIDANCE[stage]), *([] if is_guided else [save]), cancel]
         if self._deleting in names:
             return [
                 ui.Info_Text(f"Delete the profile of {names[self._deleting]}? This cannot be undone."),
@@ -104,11 +82,13 @@ class IdentityMenu:
             setter=lambda on: self._link.worker.send({"kind": "scene", "on": bool(on)}),
         )
         profile_controls = self._profile_controls(status, names) if names else []
-        return [*self._enrolment_controls(), *profile_controls, ui.Separator(), scene]
+        adding = [ui.Separator(), self._adding, save, cancel] if stage else []
+        return [*self._enrolment_controls(), *profile_controls, ui.Separator(), scene, *adding]
 
     def _enrolment_controls(self) -> List[Any]:
         return [
-            ui.Info_Text("A profile is biometric data, and stays on this device. Ask before you record anyone."),
+            ui.Info_Text(_STORED),
+            ui.Switch("with_iris", self, label="Store the iris (recommended)"),
             ui.Text_Input("name", self, label="Name"),
             ui.Button("Enrol the owner", lambda: self._enrol("owner")),
             ui.Button("Record a colleague", lambda: self._enrol("colleague")),
@@ -121,6 +101,7 @@ class IdentityMenu:
             expected, choices = "", {"": "Nobody", **choices}
         if self.chosen not in names:
             self.chosen = next(iter(names))
+        lacks_iris = self.chosen in status["without_iris"]
         return [
             ui.Separator(),
             ui.Selector(
@@ -133,12 +114,22 @@ class IdentityMenu:
             ),
             ui.Separator(),
             ui.Selector("chosen", self, label="Profile", selection=list(names), labels=list(names.values())),
-            ui.Button("Add a wearing", lambda: self._send("enrol", who=self.chosen, role="wearing")),
+            ui.Button("Add a wearing", lambda: self._add_wearing(self.with_iris and not lacks_iris)),
             ui.Button("Delete...", lambda: self._ask_to_delete(self.chosen)),
+            *(self._iris_offer() if lacks_iris else []),
         ]
 
+    def _iris_offer(self) -> List[Any]:
+        return [
+            ui.Info_Text("This profile has no iris. With it, they are known in seconds, on any day."),
+            ui.Button("Add the iris", lambda: self._add_wearing(True)),
+        ]
+
+    def _add_wearing(self, with_iris: bool) -> None:
+        self._send("enrol", who=self.chosen, role="wearing", with_iris=with_iris)
+
     def _enrol(self, role: str) -> None:
-        self._send("enrol", who=self.name[:1000], role=role)
+        self._send("enrol", who=self.name[:1000], role=role, with_iris=bool(self.with_iris))
         self.name = ""
 
     def _expect(self, who: str) -> None:
@@ -148,5 +139,5 @@ class IdentityMenu:
     def _ask_to_delete(self, who: str) -> None:
         self._deleting = who
 
-    def _send(self, kind: str, **fields: str) -> None:
+    def _send(self, kind: str, **fields: Any) -> None:
         self._link.worker.send({"kind": kind, **fields})

@@ -7,8 +7,9 @@ from typing import Any, Callable, Dict, List, Optional
 from plugin import Plugin
 
 from .framing import Message
+from .identity_banner import Banner
 from .identity_link import IdentityLink
-from .identity_menu import Banner, IdentityMenu
+from .identity_menu import IdentityMenu
 
 logger = logging.getLogger(__name__)
 

@@ -81,7 +81,7 @@ def _two_wearings(person: int) -> list[Pool | None]:
     rng, pools = np.random.default_rng(person), []
     for seed, count in enumerate((_ENROLMENT_FRAMES, _PROBE_FRAMES)):
         frames = render_wearing(person, person % _FACES, rng.normal(0, (9, 6), (count, 2)), seed, side=160)
-        pools.append(Pool.of(Eyes.join(list(read_frames(enumerate(frames), 0)))))
+        pools.append(Pool.of(read_frames(enumerate(frames), 0)))
     return pools
 
 

@@ -1,4 +1,4 @@
-"""The process behind the fallback plugin: failed frames in, rescues out."""
+"""The process behind the fallback plugin: failed frames in and rescues out, and iris samples for identity."""
 
 import gc
 
@@ -7,7 +7,8 @@ import numpy as np
 
 from fernsight.errors import InputError, bad_input
 from fernsight.formats.typed_messages import typed
-from fernsight.pupils.rescue.messages import Answer, Choices, FailedFrame, MenuState, Request
+from fernsight.pupils.iris_feed import IrisFeed
+from fernsight.pupils.rescue.messages import Answer, Choices, Demand, FailedFrame, MenuState, Request, Sight
 from fernsight.pupils.rescue.rule import Rescuer, require_outlines
 from fernsight.pupils.rescue.settings import (
     FallbackSettings,
@@ -17,14 +18,20 @@ from fernsight.pupils.rescue.settings import (
 )
 from fernsight.workers.channel import Channel
 from fernsight_detector import Detector, Tracker
+from fernsight_detector.iris.sampler import INTERVAL_S, load_kernels
 
 
 def serve(channel: Channel) -> None:
     worker = DetectorWorker()
     gc.freeze()  # A full collection of numba's objects would take several frames' time.
     for message in channel:
-        request = typed(message, Request)
-        channel.send(worker.configure(request) if isinstance(request, Choices) else worker.answer(request))
+        match typed(message, Request):
+            case Choices() as choices:
+                channel.send(worker.configure(choices))
+            case FailedFrame() as frame:
+                channel.send(worker.answer(frame))
+            case Sight() as sight if demand := worker.see(sight):
+                channel.send(demand)
 
 
 class DetectorWorker:
@@ -35,6 +42,16 @@ class DetectorWorker:
         self._shipped = Detector()
         self._rescuer = Rescuer(Tracker(self._shipped))
         self._shipped.detect(np.zeros((192, 192), np.uint8))  # so that the first real frame is not late
+        load_kernels()
+        self._feed: IrisFeed | None = None
+
+    def see(self, sight: Sight) -> Demand | None:
+        """Answers only where the shim must start or stop sending pixels."""
+        self._feed = self._feed or IrisFeed(sight.bus, sight.eye, self._shipped)
+        gray = None if sight.pixels is None else np.frombuffer(sight.pixels, np.uint8).reshape(sight.shape)
+        self._feed.see(gray, sight.timestamp, sight.from_camera)
+        is_wanted = self._feed.outbox.wants_samples
+        return None if is_wanted == (gray is not None) else Demand(INTERVAL_S if is_wanted else None)
 
     def answer(self, request: FailedFrame) -> Answer:
         answer = self._rescuer.answer(request) if self._settings.rescuing else None

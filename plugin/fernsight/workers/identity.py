@@ -1,4 +1,4 @@
-"""The identity worker: gaze and fixations from Pupil's bus in, signed events to the shim out."""
+"""The identity worker: gaze and fixations from Pupil's bus and iris samples in, signed events to the shim out."""
 
 import contextlib
 import time
@@ -7,16 +7,19 @@ import msgspec
 
 from fernsight.errors import InputError
 from fernsight.formats.camera import Camera
+from fernsight.formats.iris_channel import IrisInbox
 from fernsight.formats.typed_messages import typed
 from fernsight.identity.events.signing import Signer
 from fernsight.identity.live.bus_listener import BusListener
 from fernsight.identity.live.heartbeat import Heartbeat, Verdict
 from fernsight.identity.live.menu_commands import MenuCommands
 from fernsight.identity.live.messages import Command, FrameWanted, HostReport, Publish
+from fernsight.identity.live.signals import SignalMerger, Signals
 from fernsight.scene.live import LiveScene
 from fernsight.scene.messages import ModelChoice, WorldFrame
 from fernsight.workers.channel import Channel
 from fernsight_biometrics import Verifier, enroll
+from fernsight_biometrics.decision.eye_repetition import load_kernels
 from fernsight_biometrics.simulation import simulate_gaze
 
 STEP_S = 0.1
@@ -29,17 +32,21 @@ def serve(channel: Channel) -> None:
     greeting = next(iter(channel), None)
     if greeting is not None:
         _load_kernels()
-        _Session(channel, typed(greeting, HostReport)).run()
+        report = typed(greeting, HostReport)
+        with contextlib.closing(IrisInbox(report.bus)) as inbox:
+            _Session(channel, report, inbox).run()
 
 
 def _load_kernels() -> None:
     """A first call may have to compile, which must be over before anybody waits for a heartbeat."""
     Verifier(enroll([simulate_gaze(0, 60)])).feed(simulate_gaze(0, 12, seed=1))
+    load_kernels()
 
 
 class _Session:
-    def __init__(self, channel: Channel, greeting: HostReport) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, greeting: HostReport, inbox: IrisInbox) -> None:
+        self._channel, self._inbox, self._merger = channel, inbox, SignalMerger()
+        self._inbox_problem = ""
         self._signer = Signer()
         self._heartbeat = Heartbeat(time.monotonic())
         self._menu = MenuCommands(self._heartbeat)
@@ -49,16 +56,16 @@ class _Session:
         self._clock_offset = self._host_heard_at = 0.0
         self._published: tuple[Verdict, float] | None = None
         self._follow_host(greeting)
+        self._stepped = time.time()
 
     def run(self) -> None:
-        stepped = time.time()
         while True:
             if (message := self._channel.poll(STEP_S)) is not None:
                 self._take(typed(message, HostReport | WorldFrame | Command))
             # Unix time, unlike Pupil's, runs on while the machine sleeps and the headset changes hands.
-            if abs(time.time() - stepped) > STALL_S:
+            before, self._stepped = self._stepped, time.time()
+            if abs(self._stepped - before) > STALL_S:
                 self._heartbeat.withdraw_trust()
-            stepped = time.time()
             self._step(time.monotonic())
 
     def _take(self, message: HostReport | WorldFrame | Command) -> None:
@@ -81,30 +88,46 @@ class _Session:
     def _step(self, now: float) -> None:
         settings = self._menu.settings
         self._scene.follow(ModelChoice(settings.scene_model, settings.scene_map) if settings.scene else None)
-        parts = self._scene.step(*self._listener.collect(now), now)
+        signals = self._collect(now)
         is_paused = HOST_PAUSE_S[0] < now - self._host_heard_at < HOST_PAUSE_S[1]
         self._listener.follow_pupils(is_paused)
         if is_paused:
             self._heartbeat.excuse_silence(self._listener.pupil_seen_at)
-        for verdict in self._heartbeat.step(parts, now):
+        for verdict in self._heartbeat.step(signals, now):
             self._publish(verdict, now)
-        self._menu.record(parts, now)
+        self._menu.record(signals, now)
+        if self._menu.is_guiding:
+            self._show()
+
+    def _collect(self, now: float) -> Signals:
+        try:
+            self._inbox.invite(self._heartbeat.reads_eyes or self._menu.reads_eyes)
+        except OSError as error:
+            self._inbox_problem = f"The eyes cannot be asked for images: {error}."
+        parts = self._scene.step(*self._listener.collect(now), now)
+        signals = self._merger.merge(parts, self._inbox.receive(), self._menu.settings.trust_any_eye_source, now)
+        if signals.clock is not None:
+            self._inbox_problem = ""
+        return signals
 
     def _publish(self, verdict: Verdict, now: float) -> None:
-        timestamp = self._heartbeat.gaze_time(now)
+        timestamp = self._heartbeat.signal_time(now)
         if timestamp is None:
             timestamp = time.time() + self._clock_offset
         quality = {**verdict.quality, **self._listener.fixations.quality(timestamp)}
         event = self._signer.sign(timestamp=timestamp, **verdict._replace(quality=quality)._asdict())
-        self._channel.send(Publish(event, time.time()))
-        self._published = verdict, time.time()
+        # As old as the step, so that the shim drops a verdict that a stall has held up.
+        self._channel.send(Publish(event, self._stepped))
+        self._published = verdict, self._stepped
         self._show()
 
     def _show(self) -> None:
         if self._published:
             verdict, sent = self._published
+            status = self._menu.status()
             status = msgspec.structs.replace(
-                self._menu.status(),
+                status,
+                notice=f"{status.notice} {self._inbox_problem}".strip(),
                 state=verdict.state,
                 user=verdict.user,
                 trust=verdict.trust,

@@ -1,7 +1,6 @@
 """Simulated people's eyes and gaze, in every pairing."""
 
 from dataclasses import replace
-from functools import cache
 
 import cv2
 import numpy as np
@@ -12,17 +11,13 @@ from fernsight.replay.simulation import simulate_eye_frames
 from fernsight_biometrics import Eyes, Gaze, InputError, Profile, Reason, Verifier, assess, enroll
 from fernsight_biometrics.simulation import simulate_gaze
 
+from ...simulated_wearers import wearing
+
 OWNER, STRANGER, NO_GAZE = 0, 5, Gaze.empty()
 
 
-def read(frames, eye=0):
-    return Eyes.join(list(read_frames(frames, eye)))
-
-
-@cache
-def wearing(person, seed, seconds=10, eye=0):
-    gaze = simulate_gaze(person, seconds, seed)
-    return gaze, read(simulate_eye_frames(person, gaze, eye, seed), eye)
+def read(frames):
+    return read_frames(frames, 0)
 
 
 def states(events):
@@ -131,6 +126,29 @@ def test_matching_gaze_holds_verified_through_a_few_unreadable_seconds_only(with
     after = with_both.feed(gaze, eyes=hidden)[20:]
     assert states(after[:4]) == {"verified"} and after[3].evidence == ("gaze",)
     assert reasons(after[6:]) == {Reason.IRIS_UNREADABLE}
+
+
+def test_gaze_holds_nothing_once_the_cameras_have_lost_the_eye(with_both):
+    gaze, eyes = wearing(OWNER, 2, 30)
+    assert [event.state for event in with_both.feed(gaze, eyes=eyes.between(0, 20))[19:22]] == ["verified"] * 2 + [
+        "uncertain"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("next_wearer", "reason"), [(OWNER, Reason.IRIS_UNREADABLE), (STRANGER, Reason.WEARER_CHANGED)]
+)
+def test_gaze_learnt_in_this_wearing_notices_a_change_that_the_iris_cannot(alone, next_wearer, reason):
+    gaze = Gaze.join([simulate_gaze(OWNER, 120, seed=4), simulate_gaze(next_wearer, 50, seed=5).shifted(120)])
+    # One clip's strips, again and again, with a pupil that follows the gaze.
+    clip, looks = wearing(OWNER, 1)[1], np.flatnonzero(np.isfinite(gaze.x))[::6]
+    eyes = clip[np.arange(len(looks)) % len(clip)]
+    pupil = np.column_stack([80 + gaze.x[looks], 80 - gaze.y[looks], eyes.pupil[:, 2:]])
+    is_hidden = (gaze.t[looks] >= 120)[:, None, None]
+    events = alone.feed(
+        gaze, eyes=replace(eyes, t=gaze.t[looks], pupil=pupil, strip=np.where(is_hidden, 0, eyes.strip))
+    )
+    assert events[118].state == "verified" and events[-1].reason is reason
 
 
 def spoofs():

@@ -20,6 +20,8 @@ from fernsight.replay.sources import gaze_messages, open_recording
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.simulation import simulate_gaze
 
+from ...host.recordings import write_video
+from ...simulated_wearers import frames, wearing
 from ..formats.pupil_messages import write_pldata
 
 
@@ -70,20 +72,32 @@ def test_the_bus_answers_as_pupil_remote_does():
             Bus(bus.port)
 
 
-def test_the_command_serves_a_table_with_events_about_it(tmp_path):
-    owner = ProfileStore().enroll("Ada", [simulate_gaze(0, 60)])[0].id
-    gaze, table = simulate_gaze(0, 20, seed=1), tmp_path / "gaze.csv"
-    np.savetxt(table, np.c_[gaze.t, gaze.x, gaze.y], delimiter=",", header="time_s,x_deg,y_deg", comments="")
-    command = [sys.executable, "-m", "fernsight", "replay", str(table), "--port=0", "--speed=5", "--loop"]
+def first_event_of_replay(arguments, is_wanted):
+    command = [sys.executable, "-m", "fernsight", "replay", "--port=0", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
         try:
             address = re.search(r"127\.0\.0\.1:\d+", replay.stdout.readline())[0]
             with closing(subscribe(address, silence=60)) as events:
-                event = next(event for event in events if event.state == "silent" or event.quality.get("rate_hz"))
+                return next(event for event in events if event.state == "silent" or is_wanted(event))
         finally:
             replay.kill()
+
+
+def test_the_command_serves_a_table_with_events_about_it(tmp_path):
+    owner = ProfileStore().enroll("Ada", [simulate_gaze(0, 60)])[0].id
+    gaze, table = simulate_gaze(0, 20, seed=1), tmp_path / "gaze.csv"
+    np.savetxt(table, np.c_[gaze.t, gaze.x, gaze.y], delimiter=",", header="time_s,x_deg,y_deg", comments="")
+    event = first_event_of_replay([table, "--speed=5", "--loop"], lambda event: event.quality.get("rate_hz"))
     assert event.user == owner
     assert event.quality["rate_hz"] == pytest.approx(120, abs=5)
+
+
+def test_the_command_verifies_from_a_recordings_eye_video(tmp_path):
+    ProfileStore().enroll("Ada", [], eyes=[wearing(0, 0)[1]])
+    write_video(tmp_path / "000" / "eye0.mp4", [gray for _, gray in frames(0, 1)], rate_hz=20, start=0.0)
+    write_pldata(tmp_path / "000" / "gaze.pldata", gaze_messages(wearing(0, 1)[0]))
+    event = first_event_of_replay([tmp_path / "000", "--speed=2"], lambda event: event.state == "verified")
+    assert event.evidence == ("iris",) and event.score > 0
 
 
 def test_the_demo_rescues_frames_and_catches_the_takeover(capsys, monkeypatch, fernsight_home):
@@ -91,8 +105,7 @@ def test_the_demo_rescues_frames_and_catches_the_takeover(capsys, monkeypatch, f
     demo.run_demo()
     output = capsys.readouterr().out
     assert int(re.search(r"^ +reflections .* (\d+)%$", output, re.MULTILINE)[1]) >= 80
-    assert re.search(
-        r"identity\.uncertain.*identity\.verified.*identity\.rejected.*identity\.absent", output, re.DOTALL
-    )
+    takeover = r"identity\.uncertain.*identity\.verified[^\n]*by {}.*identity\.rejected.*identity\.absent"
+    assert re.search(takeover.format("iris") + ".*declined the iris.*" + takeover.format("gaze"), output, re.DOTALL)
     assert os.environ["FERNSIGHT_HOME"] == str(fernsight_home)
     assert not fernsight_home.exists()

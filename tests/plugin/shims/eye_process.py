@@ -54,10 +54,14 @@ class Gray(bytearray):
         return bytes(self)
 
 
+class UVC_Source:
+    pass
+
+
 class EyeProcess:
     """Runs the eye plugins of the installed package in the folder `shims`."""
 
-    def __init__(self, shims, app="capture", eye_id=0, **keywords):
+    def __init__(self, shims, app="capture", eye_id=0, bus="the bus", **keywords):
         def control(name, **options):
             return SimpleNamespace(**options)
 
@@ -73,6 +77,7 @@ class EyeProcess:
         stand_in("eye_shims", __path__=[str(shims)])
         module = importlib.import_module("eye_shims.eye_plugins")
         self.g_pool = SimpleNamespace(app=app, eye_id=eye_id, roi=SimpleNamespace(bounds=(0, 0, 191, 191)))
+        self.g_pool.ipc_sub_url, self.g_pool.capture = bus, UVC_Source()
         self.fallback = module.Fernsight_Fallback(self.g_pool, **keywords)
         self.mark = module.Fernsight_Rescue_Mark(self.g_pool, **keywords)
         self.g_pool.plugins = [self.fallback, self.mark]
@@ -94,7 +99,8 @@ class EyeProcess:
         self.timestamp += 1 / rate_hz
         ellipse = {"center": (0.0, 0.0), "axes": (0.0, 0.0), "angle": -90.0}
         datum = {"method": "2d c++", "timestamp": self.timestamp, "confidence": confidence, "ellipse": ellipse}
-        return {"frame": SimpleNamespace(gray=gray), EVENT_KEY: [datum]}
+        frame = self.g_pool.capture._recent_frame = SimpleNamespace(gray=gray, timestamp=self.timestamp)
+        return {"frame": frame, EVENT_KEY: [datum]}
 
     def frame(self, gray, confidence=0.0):
         """The frame's 2d and 3d data, as subscribers get them."""
@@ -135,6 +141,18 @@ def check_capture(shims, gray, centre):
     eye.fallback.cleanup()
 
 
+def check_iris(shims, gray):
+    """The test listens as identity would, and tells the stretches apart by their times."""
+    eye = EyeProcess(shims, bus="the test's bus")
+    eye.wait_for(lambda: eye.frame(gray, 1.0) and eye.fallback._client.iris_every_s)
+    for eye.timestamp, eye.g_pool.capture in (1000, UVC_Source()), (2000, SimpleNamespace()):
+        for _ in range(30):
+            eye.frame(gray, 1.0)
+        eye.timestamp += 100
+        eye.wait_for(lambda: eye.frame(gray)[0].get("rescued"))  # So the worker has taken all before it.
+    eye.fallback.cleanup()
+
+
 def check_player(shims, gray, log):
     eye = EyeProcess(shims, "player", eye_id=1)
     assert [eye.frame(gray)[0].get("rescued") for _ in range(6)][3:] == [True] * 3, "it waits for its worker"
@@ -154,6 +172,7 @@ if __name__ == "__main__":
     handler.emit = lambda record: lines.append(record.getMessage())
     logging.getLogger().addHandler(handler)
     pixels = Gray(sys.stdin.buffer.read())
+    check_iris(sys.argv[1], pixels)
     check_capture(sys.argv[1], pixels, [float(value) for value in sys.argv[2:]])
     check_player(sys.argv[1], pixels, lines)
     print("checked")

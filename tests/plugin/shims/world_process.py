@@ -120,7 +120,7 @@ def check_capture(shims):
     assert abs(published[0]["timestamp"] - 12.5) < 200
     control("Name").type("Zo\u00eb {0} %s")
     control("Record a colleague").press()
-    wait_for(lambda: shows("Recording Zo\u00eb {0} %s: 0 of 180 s"))
+    wait_for(lambda: shows("Reading the iris of Zo\u00eb {0} %s: 0 of 10 s"))
     control("Cancel").press()
     wait_for(lambda: shows("Nothing was saved"))
 

@@ -1,14 +1,19 @@
 import errno
 import shutil
+from contextlib import closing
 
 import pytest
 
+from fernsight.formats.iris_channel import IrisInbox
 from fernsight.formats.typed_messages import plain
-from fernsight.pupils.rescue.messages import Choices
+from fernsight.pupils.rescue.messages import Choices, Demand, Sight
 from fernsight.storage.paths import models_folder
 from fernsight.workers import detector
 from fernsight.workers.detector import DetectorWorker
+from fernsight_detector.iris import liveness, rays, reader, ring_network
 from fernsight_detector.model import SHIPPED_MODEL, Model
+
+from ...simulated_wearers import frames
 
 
 def configure(worker, eye=0, **changes):
@@ -64,3 +69,23 @@ def test_on_a_full_disk_a_choice_holds_until_the_restart(monkeypatch):
     reply = configure(worker)
     assert reply["rescuing"] is False
     assert "could not be saved: No space" in reply["problem"]
+
+
+def test_pixels_are_asked_for_only_while_identity_wants_them_and_wait_for_no_compiler():
+    def compiled():
+        members = [member for module in (liveness, rays, reader, ring_network) for member in vars(module).values()]
+        return sum(len(member.signatures) for member in members if hasattr(member, "py_func"))
+
+    def sight(timestamp, gray):
+        return Sight("bus", 1, timestamp, True, gray.tobytes(), gray.shape)
+
+    clip = frames(0, 1)[:30]
+    assert DetectorWorker().see(sight(*clip[0])) == Demand(None)
+    worker, before = DetectorWorker(), compiled()
+    with closing(IrisInbox("bus")) as inbox:
+        inbox.invite(wants_samples=True)
+        assert worker.see(Sight("bus", 1, 0.0, True)).every_s > 0
+        assert [worker.see(sight(timestamp, gray.repeat(2, 0).repeat(2, 1))) for timestamp, gray in clip] == [None] * 30
+        sightings = list(inbox.receive())
+    assert [sighting.was_read for sighting in sightings] == [False] + [True] * 30
+    assert any(sighting.sample and sighting.sample.alive for sighting in sightings) and compiled() == before

@@ -37,6 +37,8 @@ class Event(msgspec.Struct, frozen=True):
     run: str
     sequence: int
     issued: float
+    score: float | None = None
+    evidence: tuple[str, ...] = ()
 
 
 class _Envelope(msgspec.Struct):
@@ -75,7 +77,16 @@ class Signer:
         self._sequence = 0
 
     def sign(
-        self, *, timestamp: float, user: str | None, state: str, trust: float, reason: str, quality: Any
+        self,
+        *,
+        timestamp: float,
+        user: str | None,
+        state: str,
+        trust: float,
+        reason: str,
+        quality: Any,
+        score: float | None = None,
+        evidence: tuple[str, ...] = (),
     ) -> dict[str, Any]:
         """The message to publish. `quality` must hold built-in types only."""
         event = Event(
@@ -89,6 +100,8 @@ class Signer:
             run=self._run,
             sequence=self._sequence,
             issued=time.time(),
+            score=None if score is None else float(score),
+            evidence=evidence,
         )
         self._sequence += 1
         payload = msgspec.msgpack.encode(event)

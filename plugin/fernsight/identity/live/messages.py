@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 Role = Literal["owner", "colleague", "wearing"]
+Stage = Literal["iris", "gaze", "adding"]
 
 
 class _Message(Struct, tag_field="kind"):
@@ -26,6 +27,7 @@ class HostReport(_Message, tag="host"):
 class Enrol(_Message, tag="enrol"):
     who: str
     role: Role
+    with_iris: bool = False
 
 
 class Finish(_Message, tag="finish"):
@@ -66,6 +68,7 @@ class FrameWanted(_Message, tag="look"):
 
 class Progress(Struct):
     name: str
+    stage: Stage
     usable_s: float
     target_s: float
     recording: bool
@@ -75,6 +78,7 @@ class Status(_Message, tag="status"):
     """All that the menu shows. profiles: id and name of each. `sent` is that of the verdict."""
 
     profiles: list[tuple[str, str]]
+    without_iris: list[str]
     expected: str | None
     identify: bool
     scene: bool

@@ -59,7 +59,24 @@ class MenuState(Struct, tag_field="kind", tag="settings"):
     problem: str
 
 
-Request = FailedFrame | Choices
+class Sight(Struct, tag_field="kind", tag="sight"):
+    """A frame for identity, with pixels only while those are wanted. `bus` is the URL to subscribe to."""
+
+    bus: str
+    eye: int
+    timestamp: float
+    from_camera: bool
+    pixels: bytes | None = None
+    shape: tuple[int, int] = (0, 0)
+
+
+class Demand(Struct, tag_field="kind", tag="demand"):
+    """How often identity wants pixels, if at all."""
+
+    every_s: float | None
+
+
+Request = FailedFrame | Choices | Sight
 
 
 def without_worker(answer: Callable[[FailedFrame], Rescue | None]) -> Ask:

@@ -21,7 +21,7 @@ def test_the_wire_format():
     message = signed(Signer())
     assert set(message) == {"topic", "timestamp", "key_id", "payload", "signature"}
     assert (message["topic"], message["timestamp"]) == ("identity.verified", 12.5)
-    fields = "version timestamp user state trust reason quality run sequence issued"
+    fields = "version timestamp user state trust reason quality run sequence issued score evidence"
     assert list(msgpack.unpackb(message["payload"])) == fields.split()
 
 

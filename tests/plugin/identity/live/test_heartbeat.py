@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from fernsight.identity.live.heartbeat import ABSENT_AFTER_S, STALE_AFTER_S, Heartbeat
-from fernsight_biometrics import Gaze, Verifier, enroll
+from fernsight.identity.live.signals import Signals
+from fernsight_biometrics import Verifier, enroll
 from fernsight_biometrics.simulation import simulate_gaze
 
 STEP_S = 0.1
@@ -20,16 +21,17 @@ class Clocked:
     def play(self, gaze, speed=1.0):
         """The verdicts, each with the seconds since the call."""
         edges = np.arange(gaze.t[0], gaze.t[-1] + STEP_S * speed, STEP_S * speed)
-        return self._steps([gaze.between(*span) for span in pairwise(edges)])
+        parts = (gaze.between(*span) for span in pairwise(edges))
+        return self.run(Signals([part] if len(part) else []) for part in parts)
 
     def wait(self, seconds):
-        return self._steps([Gaze.empty()] * round(seconds / STEP_S))
+        return self.run([Signals()] * round(seconds / STEP_S))
 
-    def _steps(self, chunks):
+    def run(self, steps):
         began, verdicts = self.now, []
-        for chunk in chunks:
+        for signals in steps:
             self.now += STEP_S
-            due = self.heartbeat.step([chunk] if len(chunk) else [], self.now)
+            due = self.heartbeat.step(signals, self.now)
             verdicts += [(self.now - began, verdict) for verdict in due]
         return verdicts
 

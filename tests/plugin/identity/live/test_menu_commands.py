@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from fernsight.formats.typed_messages import plain, typed
-from fernsight.identity.live.enrolment import LONGEST_S
+from fernsight.identity.live.gaze_enrolment import LONGEST_S
 from fernsight.identity.live.heartbeat import Heartbeat
 from fernsight.identity.live.menu_commands import MenuCommands
 from fernsight.identity.live.messages import Command
+from fernsight.identity.live.signals import Signals
 from fernsight.identity.profiles import ProfileStore
 from fernsight.identity.settings import load_settings, settings_path
 from fernsight_biometrics.simulation import simulate_gaze
@@ -32,7 +33,7 @@ def ask(menu, kind, **fields):
 
 
 def wear(menu, gaze):
-    menu.record(list(gaze.windows(1.0)), 0.0)
+    menu.record(Signals(list(gaze.windows(1.0))), 0.0)
     return plain(menu.status())
 
 
@@ -44,7 +45,7 @@ def enrol(menu, name, person, role="owner", seed=0):
 
 
 def verdict(heartbeat):
-    return heartbeat.step([simulate_gaze(0, 0.5, seed=9)], 0.0)[-1]
+    return heartbeat.step(Signals([simulate_gaze(0, 0.5, seed=9)]), 0.0)[-1]
 
 
 def test_nobody_is_recorded_without_being_asked(menu):
@@ -106,7 +107,7 @@ def test_saving_too_early_keeps_recording_and_cancelling_leaves_nothing(menu, fe
 def test_a_forgotten_enrolment_stops_and_is_not_saved_unasked(menu):
     ask(menu, "enrol", who="Ada", role="owner")
     wear(menu, simulate_gaze(0, 50))
-    menu.record([], LONGEST_S + 1)
+    menu.record(Signals(), LONGEST_S + 1)
     assert not menu.status().enrolment.recording
     assert ProfileStore().entries() == []
 
