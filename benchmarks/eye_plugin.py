@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 
 from fernsight.formats.eye_video import open_eye_video
+from fernsight.formats.iris_channel import IrisInbox
 from fernsight.storage.plugin_folders import PACKAGE, install_shims
 
 RATE_HZ = 200
@@ -57,17 +58,22 @@ def overhead(data, shims):
     began = time.perf_counter()
     eye = ready_eye(shims, 0)
     print(f"worker ready after: {time.perf_counter() - began:.2f} s")
+    identity = IrisInbox(eye.g_pool.ipc_sub_url)
     for side in (192, 400):
         eye.g_pool.roi.bounds = (0, 0, side - 1, side - 1)
         frames = real_frames(data, 460, 790, side)
-        for kind, confidence in (("healthy", 1.0), ("rescued", 0.0)):
+        for kind, confidence in (("healthy", 1.0), ("healthy iris", 1.0), ("rescued", 0.0)):
             spent = []
             for gray in frames * 3:
+                identity.invite(wants_samples="iris" in kind)
+                list(identity.receive())
                 time.sleep(1 / RATE_HZ)  # Between frames caches cool and the worker falls asleep.
                 seconds, rescued = take(eye, gray, confidence)
                 spent += [1e6 * seconds] * (rescued == (kind == "rescued"))
             median, tail = np.percentile(spent, [50, 99])
-            print(f"{side}x{side}, {kind} frame: median {median:.0f} us, 99th percentile {tail:.0f} us")
+            print(
+                f"{side}x{side}, {kind} frame: median {median:.0f} us, mean {np.mean(spent):.0f} us, 99th percentile {tail:.0f} us"
+            )
     print(f"worker resident: {resident_mb(worker_pid(eye)):.0f} MB")
     eye.fallback.cleanup()
 

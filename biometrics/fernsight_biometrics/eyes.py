@@ -22,7 +22,7 @@ class Eyes:
     pupil (n, 5): x, y, major and minor axis in pixels, and the major's angle in degrees.
     diameter (n,): of the iris, in pixels. level (n,): its gray level.
     blur (n,): the width of the pupil's edge, in iris radii.
-    alive (n,): whether the eye had just moved against its lids.
+    alive (n,): whether the eye had just moved against its lids, or its pupil changed in size.
     """
 
     t: np.ndarray

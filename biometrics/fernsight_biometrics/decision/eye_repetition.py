@@ -12,6 +12,7 @@ _NEAREST_S = 0.06  # another run takes other frames of the same video
 _LEAST_MATCHED, _SHARE_MATCHED = 8, 0.8
 # In iris diameters, and as shares of how far the pupil has moved in the window:
 _LEAST_MOVEMENT, _TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.004, 0.2, 0.002, 0.012
+_SIZE_WEIGHT = 1 / 9  # of squared changes in the pupil's size, which is measured less well than its place
 
 
 class TrackGuard:
@@ -38,7 +39,7 @@ class TrackGuard:
                 earlier[:, 0] -= earlier[-1, 0] - since + 10
             self._seen[side] = seen = np.concatenate([earlier[-_REMEMBERED:], new])
             window = path[path[:, 0] >= since + 1 - WINDOW_S]
-            movement = np.sqrt(window[:, 1].var() + window[:, 2].var())
+            movement = np.sqrt(window[:, 1].var() + window[:, 2].var() + window[:, 3].var() * _SIZE_WEIGHT)
             if len(window) >= _LEAST_MATCHED and movement >= _LEAST_MOVEMENT * window[:, 4].mean():
                 is_loop = _occurs(window, movement, seen, window[-1, 0] - _SHORTEST_LOOP_S)
                 answers.append(is_loop or any(_occurs(window, movement, own, np.inf) for own in self._enrolled))
@@ -83,7 +84,7 @@ def _matched_movement(window: np.ndarray, history: np.ndarray, anchor: int, at: 
         window[anchor, 2] - history[at, 2],
     )
     count, old, missed, matched = len(window), at, 0, 0
-    squares = x_sum = y_sum = 0.0
+    squares = x_sum = y_sum = size_sum = 0.0
     while old + 1 < len(history) and history[old, 0] < window[-1, 0] - lag:
         old += 1
     for new in range(count - 1, -1, -1):
@@ -92,13 +93,14 @@ def _matched_movement(window: np.ndarray, history: np.ndarray, anchor: int, at: 
             old -= 1
         if abs(history[old, 0] - when) > _NEAREST_S:
             continue
-        error = (x - history[old, 1] - dx) ** 2 + (y - history[old, 2] - dy) ** 2 + (size - history[old, 3]) ** 2 / 9
-        if error < tolerance**2:
-            matched, squares, x_sum, y_sum = matched + 1, squares + x * x + y * y, x_sum + x, y_sum + y
+        error = (x - history[old, 1] - dx) ** 2 + (y - history[old, 2] - dy) ** 2
+        if error + _SIZE_WEIGHT * (size - history[old, 3]) ** 2 < tolerance**2:
+            matched, squares = matched + 1, squares + x * x + y * y + _SIZE_WEIGHT * size * size
+            x_sum, y_sum, size_sum = x_sum + x, y_sum + y, size_sum + size
         else:
             missed += 1
             if missed > (1 - _SHARE_MATCHED) * count:
                 return 0.0
     if matched < max(_LEAST_MATCHED, 0.4 * count, _SHARE_MATCHED * (matched + missed)):
         return 0.0
-    return np.sqrt(max(squares / matched - (x_sum / matched) ** 2 - (y_sum / matched) ** 2, 0.0))
+    return np.sqrt(max(squares / matched - (x_sum**2 + y_sum**2 + _SIZE_WEIGHT * size_sum**2) / matched**2, 0.0))

@@ -14,7 +14,8 @@ from .trust import trust_at
 
 _EARNING_S = 2  # a shorter loop is noticed first
 _HYSTERESIS = 1.0  # in the impostors' standard deviations
-_BLINK_S = 1  # a second may be lost to a blink
+_BLINK_S = 1  # a second may be lost to a blink, or to a glance that shows little of the iris
+_IN_DOUBT = (Reason.INCONCLUSIVE, Reason.IRIS_UNCLEAR)
 _LEAD = 1.0  # over the next candidate, in those deviations
 
 
@@ -45,9 +46,11 @@ class IrisJudge:
             return self._last._replace(reason=Reason.NO_EYE)
         self._age_s += 1
         ratios = self._scorer.follow(Evidence.of_eyes(tick.newest_eyes))
-        self._unread_s = self._unread_s + 1 if ratios is None else 0
-        if ratios is not None:
-            self._last = self._weighed(ratios, fault)
+        finding = None if ratios is None else self._weighed(ratios, fault)
+        is_lost = finding is None or self._is_passing_doubt(finding)
+        self._unread_s = self._unread_s + 1 if is_lost else 0
+        if finding and (not is_lost or self._unread_s > _BLINK_S):
+            self._last = finding
         elif self._last.reason.state != "rejected":  # Hiding the iris lifts no rejection.
             if fault and self._last.reason is Reason.MATCH:
                 self._last = self._last._replace(reason=fault)
@@ -65,6 +68,12 @@ class IrisJudge:
         self._screen.reset()
         self._scorer.reset()
         self.interrupt()
+
+    def _is_passing_doubt(self, finding: Finding) -> bool:
+        """Whether the verified person still scores as few strangers do, though not enough to be verified afresh."""
+        if self._last.reason is not Reason.MATCH or finding.candidate != self._last.candidate:
+            return False
+        return finding.reason in _IN_DOUBT and finding.score is not None and finding.score >= self._scorer.claims.reject
 
     def _weighed(self, ratios: np.ndarray, fault: Reason | None) -> Finding:
         claims, candidate = self._scorer.claims, int(np.nanargmax(ratios))

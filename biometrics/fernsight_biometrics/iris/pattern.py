@@ -9,7 +9,7 @@ import numpy as np
 
 from ..eyes import COLUMNS, ROWS
 
-_FINE, _COARSE, _ROW_SMOOTHING = 0.85, 3.4, 0.7  # standard deviations, in cells
+_FINE, _COARSE, _ROW_SMOOTHING = 0.6, 3.4, 0.7  # standard deviations, in cells
 _GLINT_OVER_USUAL, _GLINT_MARGIN = 6.0, 1
 _SOFT_LIMIT = 1.5
 

@@ -1,7 +1,8 @@
 """Tells an eye from a picture of one.
 
 However a picture is moved, turned or tilted, one affine map takes all of it to where it is a moment later. A living
-eye turns under lids that stay, so it takes one shift for the iris and another for what is around it.
+eye turns under lids that stay, so it takes one shift for the iris and another for what is around it. Or its
+pupil widens, and what is around it does not.
 """
 
 import numpy as np
@@ -13,7 +14,8 @@ _SIDE = 2 * _REACH + 1
 _IRIS_RADII, _SURROUND_RADII = 0.8, 1.25
 _MOST_SHIFT, _LEAST_SHIFT = 6, 0.3  # in cells; the least is a turn of the eye by about a degree
 _STEPS, _SETTLED = 6, 0.02
-_MOST_MISFIT = 0.6
+_MOST_MISFIT, _STILL_MISFIT = 0.6, 0.25
+_MOST_STRETCH, _STRETCH_A_RADIUS, _STILL_STRETCH = 2.4, 3.0, 0.6  # in cells at the thumbnail's edge
 
 _RADII = np.hypot(*np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1]) / _CELLS_A_RADIUS
 _IRIS, _SURROUND = (_RADII < _IRIS_RADII).astype(np.float32), (_RADII > _SURROUND_RADII).astype(np.float32)
@@ -59,16 +61,18 @@ def thumbnail(gray: np.ndarray, x: float, y: float, radius: float) -> np.ndarray
 
 
 @kernel(error_model="numpy")
-def relative_motion(before: np.ndarray, after: np.ndarray) -> float:
+def relative_motion(before: np.ndarray, after: np.ndarray, step: float) -> float:
     """How much more misfit one affine map leaves between two thumbnails than one for the iris and one for the rest.
 
     A picture gives under 0.04, and most saccades more. It is 0 where the two have too little in common to tell.
+    `step`: how far the pupil has moved in the image, in iris radii.
     """
     around, within = np.zeros(6), np.zeros(6)
     iris_misfit, iris_power = _align(before, after, _IRIS, within, 2)
     around[0], around[1] = _best_shift(before, after)
     misfit, power = _align(before, after, _SURROUND, around, 6)
-    if not (misfit < _MOST_MISFIT and iris_misfit < _MOST_MISFIT):
+    is_plausible = np.abs(around[2:]).max() < _MOST_STRETCH + _STRETCH_A_RADIUS * step  # A wild map fits any blur.
+    if not (misfit < _MOST_MISFIT and iris_misfit < _MOST_MISFIT and is_plausible):
         return 0.0
     if np.hypot(around[0] - within[0], around[1] - within[1]) < _LEAST_SHIFT:
         return 0.0
@@ -79,6 +83,21 @@ def relative_motion(before: np.ndarray, after: np.ndarray) -> float:
         in_surround = max(_align(before, after, _SURROUND, warp, 0)[0] - misfit, 0.0)
         least = min(least, in_iris + in_surround * min(power / iris_power, 1.0))
     return least
+
+
+@kernel(error_model="numpy")
+def misfit_of_zoom(before: np.ndarray, after: np.ndarray, still: float, growth: float) -> float:
+    """How much worse the iris's surroundings fit if they have grown by that log ratio, as a picture's would have.
+
+    `still` is their growth between these thumbnails if they have not changed. It is 0 unless they fit that.
+    """
+    free, zoomed = np.zeros(6), np.zeros(6)
+    misfit = _align(before, after, _SURROUND, free, 6)[0]
+    if misfit > _STILL_MISFIT or max(abs(free[2] - _REACH * still), abs(free[5] - _REACH * still)) > _STILL_STRETCH:
+        return 0.0
+    zoomed[:2] = free[:2]
+    zoomed[2] = zoomed[5] = _REACH * (np.exp(still + growth) - 1)
+    return _align(before, after, _SURROUND, zoomed, 2)[0] - misfit
 
 
 @kernel(fastmath=True)

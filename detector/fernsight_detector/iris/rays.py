@@ -52,21 +52,30 @@ def unwrap(gray: np.ndarray, frame: np.ndarray, basis: np.ndarray, reach: np.nda
     Such a value is -1 less that of the nearest pixel.
     """
     height, width = gray.shape
-    values = np.empty((len(reach), len(steps)), np.float32)
+    count, pixels, zero, one = len(steps), gray.ravel(), np.float32(0), np.float32(1)
+    last_x, last_y, along = np.float32(width - 1), np.float32(height - 1), steps.astype(np.float32)
+    right, down = np.uint32(width > 1), np.uint32(width * (height > 1))
+    values, places = np.empty((len(reach), count), np.float32), np.empty(count, np.uint32)
+    across, below, outside = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
     for ray in range(len(reach)):
         cos, sin = basis[1, ray], basis[2, ray]
         dx, dy = frame[2] * cos + frame[3] * sin, frame[3] * cos + frame[4] * sin
-        for step in range(len(steps)):
-            radius = 1 + steps[step] * reach[ray]
-            free_x, free_y = frame[0] + radius * dx, frame[1] + radius * dy
-            x, y = min(max(free_x, 0.0), width - 1.0), min(max(free_y, 0.0), height - 1.0)
-            left, top = np.uint64(x), np.uint64(y)
-            right, bottom = np.uint64(min(x + 1, width - 1.0)), np.uint64(min(y + 1, height - 1.0))
-            across, down = x - left, y - top
-            upper = gray[top, left] + across * (np.float64(gray[top, right]) - gray[top, left])
-            lower = gray[bottom, left] + across * (np.float64(gray[bottom, right]) - gray[bottom, left])
-            value = upper + down * (lower - upper)
-            values[ray, step] = value if x == free_x and y == free_y else -1 - value
+        edge_x, edge_y = np.float32(frame[0] + dx), np.float32(frame[1] + dy)
+        reach_x, reach_y = np.float32(reach[ray] * dx), np.float32(reach[ray] * dy)
+        for step in range(count):  # Apart from the reading, so that it runs on vectors.
+            free_x, free_y = edge_x + along[step] * reach_x, edge_y + along[step] * reach_y
+            x, y = min(max(free_x, zero), last_x), min(max(free_y, zero), last_y)
+            left, top = np.int32(max(min(x, last_x - one), zero)), np.int32(max(min(y, last_y - one), zero))
+            places[step] = np.int32(top * np.int32(width)) + left
+            across[step], below[step] = x - np.float32(left), y - np.float32(top)
+            outside[step] = (x != free_x) | (y != free_y)
+        for step in range(count):
+            at = min(places[step], np.uint32(len(pixels) - 1 - right - down))
+            upper, lower = np.float32(pixels[at]), np.float32(pixels[at + down])
+            upper += across[step] * (np.float32(pixels[at + right]) - upper)
+            lower += across[step] * (np.float32(pixels[at + down + right]) - lower)
+            value = upper + below[step] * (lower - upper)
+            values[ray, step] = value - outside[step] * (one + value + value)
     return values
 
 

@@ -34,7 +34,7 @@ class IrisSample(NamedTuple):
     blur: float
     """The width of the pupil's edge, in iris radii."""
     alive: bool = False
-    """Whether the eye has just moved against its lids, as no picture of an eye can."""
+    """Whether the eye has just moved against its lids or its pupil has changed in size, as no picture of an eye can."""
 
 
 class IrisReader:

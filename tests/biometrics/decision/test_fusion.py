@@ -64,6 +64,14 @@ def test_a_takeover_ends_verified_at_once(alone):
     assert alone.feed(NO_GAZE, now=26, eyes=Eyes.empty())[-1].reason is Reason.NO_EYE
 
 
+def test_one_doubtful_second_is_forgiven_and_two_are_not(alone):
+    own, other = wearing(OWNER, 1)[1], wearing(STRANGER, 1)[1]
+    scorer, doubtful = alone._iris._scorer, np.array([(alone._iris._scorer.claims.reject + 1)])
+    assert alone.feed(NO_GAZE, 5, own.between(0, 5))[-1].state == "verified"
+    scorer.follow = lambda second: doubtful
+    assert [event.state for event in alone.feed(NO_GAZE, 7, other.between(5, 7))] == ["verified", "uncertain"]
+
+
 def test_windows_are_scored_and_an_empty_one_cannot_tell(alone):
     assert alone.score(eyes=wearing(OWNER, 1)[1].between(0, 2)) > 0 > alone.score(eyes=wearing(STRANGER, 1)[1])
     assert alone.score() is alone.score(eyes=Eyes.empty()) is alone.score(simulate_gaze(OWNER, 30)) is None

@@ -3,6 +3,8 @@ import numpy as np
 
 from fernsight_detector.iris.sampler import IrisSampler
 from fernsight_detector.rendering import render_wearing
+from fernsight_detector.rendering.canvas import View
+from fernsight_detector.rendering.eyeball import Pose, draw_eye
 
 
 def signs_of_life(frames, rate_hz=20):
@@ -15,6 +17,17 @@ def signs_of_life(frames, rate_hz=20):
 def test_a_saccade_is_a_sign_of_life_and_a_stare_is_none():
     alive = signs_of_life(render_wearing(0, 1, [(0, 0)] * 30 + [(6, 0)] * 30))
     assert alive and alive[0] >= 1.5 and alive[-1] <= 2.2
+
+
+def test_a_pupil_that_widens_is_a_sign_of_life_and_a_picture_that_comes_nearer_is_none():
+    def drawn(pupil_radius):
+        eye = draw_eye(1, View(192, 192, 96, 96, 40, 0.0), Pose(0.0, 0.0, 1.0, pupil_radius), 0)
+        return np.clip(170 * eye.radiance, 0, 255).astype(np.uint8)
+
+    growth, still = np.exp(np.linspace(0, 0.3, 24)), drawn(0.3)
+    assert signs_of_life([drawn(0.3 * factor) for factor in growth])
+    zooms = (cv2.getRotationMatrix2D((96, 96), 0, factor) for factor in growth)
+    assert signs_of_life([cv2.warpAffine(still, zoom, still.shape) for zoom in zooms]) == []
 
 
 def test_a_picture_that_is_moved_turned_and_tilted_never_lives():
