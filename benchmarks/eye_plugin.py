@@ -71,9 +71,8 @@ def overhead(data, shims):
                 seconds, rescued = take(eye, gray, confidence)
                 spent += [1e6 * seconds] * (rescued == (kind == "rescued"))
             median, tail = np.percentile(spent, [50, 99])
-            print(
-                f"{side}x{side}, {kind} frame: median {median:.0f} us, mean {np.mean(spent):.0f} us, 99th percentile {tail:.0f} us"
-            )
+            times = f"median {median:.0f} us, mean {np.mean(spent):.0f} us, 99th percentile {tail:.0f} us"
+            print(f"{side}x{side}, {kind} frame: {times}")
     print(f"worker resident: {resident_mb(worker_pid(eye)):.0f} MB")
     eye.fallback.cleanup()
 

@@ -17,7 +17,7 @@ INTERVAL_S = 0.045
 """Frames closer than this to the last one add little, so about 20 a second are read."""
 _CHECK_EVERY_S, _LOOK_BACK_S, _LONGEST_BLINK_S = 0.19, 0.65, 1.5
 # The longer ago, the further a hand may have tilted a picture, and the more motion it takes to be alive.
-_AGES_S, _LEAST_MOTIONS = (0.2, 0.6, 1.2), (0.04, 0.05, 0.12)
+_AGES_S, _LEAST_MOTIONS = (0.2, 0.6, 1.2), (0.048, 0.05, 0.12)
 _LEAST_DILATION, _LEAST_MISFIT_OF_ZOOM = 0.08, 0.1
 _SAME_EXPOSURE = 0.03
 
