@@ -73,6 +73,7 @@ class IrisInbox:
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         self._socket.bind((_LOOPBACK, 0))
         self._socket.setblocking(False)
+        self.problem = ""
         self._written: bool | None = None
         self._renewed_at = 0.0
         for left in self._path.parent.glob("*"):  # by a worker that was killed
@@ -81,16 +82,20 @@ class IrisInbox:
                     left.unlink()
 
     def invite(self, wants_samples: bool) -> None:
-        """Call it often. OSError where the file cannot be written."""
-        if abs(time.time() - self._renewed_at) >= _RENEW_S or self._written not in (None, wants_samples):
-            self._renewed_at, written, self._written = time.time(), self._written, None
-            if written == wants_samples and self._path.exists():
+        """Call it often. Where the file cannot be written, `problem` says so."""
+        if abs(time.time() - self._renewed_at) < _RENEW_S and self._written in (None, wants_samples):
+            return
+        self._renewed_at = time.time()
+        try:
+            if self._written == wants_samples and self._path.exists():
                 os.utime(self._path)
             else:
                 invitation = _Invitation(self._socket.getsockname()[1], self._key, wants_samples)
                 self._path.unlink(missing_ok=True)  # If the disk is full, the old wish must not stand.
                 write_private(self._path, msgspec.msgpack.encode(invitation))
-            self._written = wants_samples
+            self._written, self.problem = wants_samples, ""
+        except OSError as error:
+            self._written, self.problem = None, f"The eyes cannot be asked for images: {error}."
 
     def receive(self) -> Iterator[Sighting]:
         """What has come since the last call, without what is forged or stale."""

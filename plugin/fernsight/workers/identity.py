@@ -46,7 +46,6 @@ def _load_kernels() -> None:
 class _Session:
     def __init__(self, channel: Channel, greeting: HostReport, inbox: IrisInbox) -> None:
         self._channel, self._inbox, self._merger = channel, inbox, SignalMerger()
-        self._inbox_problem = ""
         self._signer = Signer()
         self._heartbeat = Heartbeat(time.monotonic())
         self._menu = MenuCommands(self._heartbeat)
@@ -100,15 +99,9 @@ class _Session:
             self._show()
 
     def _collect(self, now: float) -> Signals:
-        try:
-            self._inbox.invite(self._heartbeat.reads_eyes or self._menu.reads_eyes)
-        except OSError as error:
-            self._inbox_problem = f"The eyes cannot be asked for images: {error}."
+        self._inbox.invite(self._heartbeat.reads_eyes or self._menu.reads_eyes)
         parts = self._scene.step(*self._listener.collect(now), now)
-        signals = self._merger.merge(parts, self._inbox.receive(), self._menu.settings.trust_any_eye_source, now)
-        if signals.clock is not None:
-            self._inbox_problem = ""
-        return signals
+        return self._merger.merge(parts, self._inbox.receive(), self._menu.settings.trust_any_eye_source, now)
 
     def _publish(self, verdict: Verdict, now: float) -> None:
         timestamp = self._heartbeat.signal_time(now)
@@ -127,7 +120,7 @@ class _Session:
             status = self._menu.status()
             status = msgspec.structs.replace(
                 status,
-                notice=f"{status.notice} {self._inbox_problem}".strip(),
+                notice=f"{status.notice} {self._inbox.problem}".strip(),
                 state=verdict.state,
                 user=verdict.user,
                 trust=verdict.trust,

@@ -1,3 +1,4 @@
+import errno
 import os
 import socket
 import stat
@@ -91,3 +92,12 @@ def test_whoever_takes_over_the_port_reads_nothing(inbox, invitation):
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes")
 def test_only_this_user_can_read_the_key(invitation):
     assert [stat.S_IMODE(path.stat().st_mode) for path in (invitation, invitation.parent)] == [0o600, 0o700]
+
+
+def test_a_full_disk_is_told_and_leaves_no_old_wish_standing(inbox, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", full)
+    inbox.invite(wants_samples=False)
+    assert "No space left" in inbox.problem and not send()
