@@ -57,6 +57,11 @@ def _gaze_advice(profile: Profile, colleagues: int, can_verify: bool, separation
             f"Record {missing} more {'person' if missing == 1 else 'people'} on this device, at the same activity: "
             "until then nobody is verified, and only a change of wearer is reported."
         )
+    elif not can_verify and profile.has_gaze:
+        advice.append(
+            "The colleagues differ too plainly from this person to show anything: until they are recorded with the "
+            "same headset and settings, at the same activity, nobody is verified."
+        )
     if profile.usable_s < _ADVISED_S:
         advice.append(f"Add {_ADVISED_S - profile.usable_s:.0f} s or more of usable gaze.")
     elif separation is not None and separation < _CLEAR_SEPARATION:
@@ -82,4 +87,4 @@ def _separation(profile: Profile, colleagues: list[Profile]) -> float | None:
 
 
 def _scorer(owner: Profile, colleagues: list[Profile]) -> MovementScorer:
-    return MovementScorer([person.analysed for person in (owner, *colleagues)], owner.population, identifies=False)
+    return MovementScorer([one.analysed_wearings for one in (owner, *colleagues)], owner.population, identifies=False)

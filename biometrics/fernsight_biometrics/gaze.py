@@ -17,6 +17,7 @@ SCENE_CLASSES = (
 COLUMNS = ("t", "x", "y", "pupil", "rescued", "reliability")
 _WIDEST_DEG, _LARGEST_PUPIL = 360.0, 1e6
 _RELIABLE = 0.5
+_LONGEST_DROP = 5.5  # in frames; a longer step is a gap
 _LATEST_S = 1e11  # beyond this a float64 no longer resolves the samples
 
 
@@ -144,15 +145,30 @@ class Gaze:
         whole = np.partition(spans, len(spans) // 16)[len(spans) // 16]
         return float(4 / spans[(spans >= 0.8 * whole) & (spans <= 1.2 * whole)].mean())
 
+    @cached_property
+    def arriving_hz(self) -> float:
+        """The rate of the samples that are here. Dropped frames lower it, and gaps do not."""
+        if len(self) <= 4:
+            return self.rate_hz
+        steps = np.diff(self.t)
+        return float(1 / steps[steps < _LONGEST_DROP / self.rate_hz].mean())
+
+    def thinned(self, rate_hz: float) -> "Gaze":
+        """Without the frames beyond that rate. The clock says which go, so pieces are thinned as their whole is."""
+        kept = np.diff(np.floor(self.t * rate_hz + 0.01), prepend=-np.inf) > 0  # 0.01: no frame on a step's very edge
+        return self._part(kept, self.semantics)
+
     def between(self, start: float, stop: float) -> "Gaze":
         """The samples with start <= t < stop."""
-        span = slice(*self.t.searchsorted((start, stop)))
         semantics = self.semantics
         if semantics:
             inside = (semantics.t >= start) & (semantics.t < stop)
             semantics = replace(semantics, t=semantics.t[inside], label=semantics.label[inside])
-        state: dict[str, Any] = {name: getattr(self, name)[span] for name in COLUMNS}
-        piece = object.__new__(Gaze)  # a slice needs no second check, and the live path takes many
+        return self._part(slice(*self.t.searchsorted((start, stop))), semantics)
+
+    def _part(self, samples: slice | np.ndarray, semantics: Semantics | None) -> "Gaze":
+        state: dict[str, Any] = {name: getattr(self, name)[samples] for name in COLUMNS}
+        piece = object.__new__(Gaze)  # a part needs no second check, and the live path takes many
         vars(piece).update(state, pupil_unit=self.pupil_unit, kind=self.kind, semantics=semantics)
         return piece
 

@@ -1,6 +1,7 @@
 """Which scorers judge the gaze and the iris, and among whom."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from .decision.gaze_judge import GazeJudge
 from .decision.iris_judge import IrisJudge
@@ -18,14 +19,18 @@ def gaze_judge(method: str, owner: Profile | None, everyone: Sequence[Profile]) 
     first = owner or max(with_gaze, key=lambda one: sum(map(one.is_comparable, with_gaze)), default=None)
     if first is None or not first.has_gaze:
         return None
-    profiles = [first, *first.colleagues_among(with_gaze)]
-    scorers: list[Scorer] = [MovementScorer([profile.analysed for profile in profiles], first.population, identifies)]
+    return GazeJudge([first, *first.colleagues_among(with_gaze)], partial(_scorers, method, identifies), identifies)
+
+
+def _scorers(method: str, identifies: bool, profiles: Sequence[Profile]) -> list[Scorer]:
+    people = [profile.analysed_wearings for profile in profiles]
+    scorers: list[Scorer] = [MovementScorer(people, profiles[0].population, identifies)]
     if method == "paper":
         from .paper.scorer import ForestScorer  # scikit-learn is slow to import
 
-        # Ours stays behind it, as the forest cannot notice a change of wearer.
+        # Ours stays behind it, as the forest notices neither a change of wearer nor unlike colleagues.
         scorers.insert(0, ForestScorer([profile.recordings for profile in profiles], identifies))
-    return GazeJudge(profiles, scorers, identifies)
+    return scorers
 
 
 def iris_judge(candidates: Sequence[Profile], identifies: bool) -> IrisJudge | None:

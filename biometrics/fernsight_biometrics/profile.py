@@ -62,8 +62,12 @@ class Profile:
         return next((gaze.kind for gaze in self.recordings if gaze.kind), "")
 
     @cached_property
+    def analysed_wearings(self) -> tuple[tuple[Recording, ...], ...]:
+        return tuple(tuple(Recording.analyse(gaze, self.rate_hz) for gaze in wearing) for wearing in self.wearings)
+
+    @property
     def analysed(self) -> tuple[Recording, ...]:
-        return tuple(Recording.analyse(gaze, self.rate_hz) for gaze in self.recordings)
+        return tuple(recording for wearing in self.analysed_wearings for recording in wearing)
 
     @cached_property
     def _amount(self) -> Amount:
@@ -98,6 +102,11 @@ class Profile:
         """Each other person who can stand in for an impostor, once."""
         others = {other.id: other for other in cohort if other.id != self.id}
         return [other for other in others.values() if self.is_comparable(other) and other.has_gaze]
+
+    def thinned(self, rate_hz: float) -> "Profile":
+        """As it would be had only so many frames a second arrived. InputError if that is too few."""
+        wearings = (tuple(gaze.thinned(rate_hz) for gaze in wearing) for wearing in self.wearings)
+        return replace(self, wearings=tuple(filter(None, (_long_enough(wearing) for wearing in wearings))))
 
     def with_wearing(self, recordings: Iterable[Gaze], eyes: Iterable[Eyes] = ()) -> "Profile":
         """The same person's profile with another sitting. Nothing checks that it is the same person."""
@@ -155,8 +164,12 @@ def _sitting(
     recordings: Iterable[Gaze], eyes: Iterable[Eyes]
 ) -> tuple[tuple[tuple[Gaze, ...], ...], tuple[IrisWearing, ...]]:
     """What it adds to a profile's wearings and irises."""
-    wearing, videos = tuple(gaze for gaze in recordings if len(gaze) >= LEAST_SAMPLES_FOR_RATE), list(eyes)
+    wearing, videos = _long_enough(recordings), list(eyes)
     return (wearing,) if wearing or not videos else (), (IrisWearing.of(videos),) if videos else ()
+
+
+def _long_enough(recordings: Iterable[Gaze]) -> tuple[Gaze, ...]:
+    return tuple(gaze for gaze in recordings if len(gaze) >= LEAST_SAMPLES_FOR_RATE)
 
 
 def _stored(gaze: Gaze) -> dict[str, Any]:

@@ -54,3 +54,17 @@ def test_semantics_follow_cuts_shifts_and_joins():
 def test_pixels_and_millimetres_are_never_joined():
     joined = Gaze.join([Gaze([0], [0], [0], [40], "px"), Gaze([1], [0], [0], [4], "mm")])
     np.testing.assert_equal(joined.pupil, [np.nan, 4])
+
+
+def test_dropped_frames_lower_the_arriving_rate_and_gaps_do_not():
+    t = np.delete(np.arange(2400) / 120, slice(600, 900))
+    dropped = t[np.random.default_rng(0).random(len(t)) > 0.25]
+    assert Gaze(t, t, t).arriving_hz == pytest.approx(120)
+    assert Gaze(dropped, dropped, dropped).arriving_hz == pytest.approx(90, rel=0.03)
+
+
+def test_pieces_are_thinned_as_their_whole_is():
+    t = np.arange(1200) / 120
+    whole = Gaze(t, t, t).thinned(80)
+    assert len(whole) == 800 and np.array_equal(whole.x, whole.t)
+    assert np.array_equal(Gaze(t, t, t).between(3.31, 7).thinned(80).between(4, 7).t, whole.between(4, 7).t)

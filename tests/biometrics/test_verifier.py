@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fernsight_biometrics import Gaze, InputError, Reason, Verifier, enroll
+from fernsight_biometrics import Gaze, InputError, Reason, Verifier
 from fernsight_biometrics.simulation import simulate_gaze
 
 OWNER, STRANGER = simulate_gaze(0, 120, seed=1), simulate_gaze(5, 120, seed=1)
@@ -29,7 +29,7 @@ def test_scores_tell_the_owner_from_strangers(verifier):
 
 
 def test_no_score_where_the_data_cannot_tell(verifier):
-    for gaze in Gaze.empty(), OWNER.between(0, 0.5), replace(OWNER, x=OWNER.x * np.nan), simulate_gaze(0, 20, 1, 60):
+    for gaze in Gaze.empty(), OWNER.between(0, 0.5), replace(OWNER, x=OWNER.x * np.nan), simulate_gaze(0, 20, 1, 12):
         assert verifier.score(gaze) is None
 
 
@@ -76,13 +76,6 @@ def test_a_gap_is_played_as_it_would_be_waited_through(verifier, gap_s):
     assert "absent" in states(live) and len(live) < 80
 
 
-def test_another_rate_or_kind_is_uncertain():
-    verifier = Verifier(enroll([replace(simulate_gaze(0, 60), kind="3d")]))
-    assert verifier.feed(simulate_gaze(0, 10, 1, rate_hz=60))[-1].reason is Reason.RATE_MISMATCH
-    verifier.reset()
-    assert verifier.feed(replace(OWNER.between(0, 10), kind="2d"))[-1].reason is Reason.KIND_MISMATCH
-
-
 def test_a_pupil_in_another_unit_is_ignored(verifier):
     probe = OWNER.between(0, 20)
     in_pixels = replace(probe, pupil=np.random.default_rng(0).uniform(20, 60, len(probe)), pupil_unit="px")
@@ -104,7 +97,12 @@ def test_identification_names_the_wearer_or_nobody(profiles):
     known = verifier.feed(simulate_gaze(3, 30, seed=1))[-1]
     assert (known.state, known.user) == ("verified", profiles[3].id)
     assert verifier.rank(simulate_gaze(2, 20, seed=1))[0][0] == profiles[2].id
-    unknown = verifier.feed(STRANGER.between(30, 90))[-1]
+    assert {event.user for event in verifier.feed(STRANGER.between(30, 90))[15:]} == {None}
+
+
+def test_an_outsider_is_rejected_where_a_population_shows_how_people_vary(profiles, population):
+    verifier = Verifier(None, [replace(profile, population=population) for profile in profiles[::2]])
+    unknown = verifier.feed(STRANGER.between(0, 60))[-1]
     assert (unknown.reason, unknown.user) == (Reason.NOBODY_KNOWN, None)
 
 

@@ -33,7 +33,7 @@ def test_it_scores_as_it_did():
 def test_once_the_measures_change_the_signal_still_loads_and_nothing_is_lost(monkeypatch):
     shipped = Population.shipped()
     monkeypatch.setattr(measures, "REVISION", measures.REVISION + 1)
-    monkeypatch.setattr(Population, "shipped", lambda: Population.of(shipped.models))
+    monkeypatch.setattr(Population, "shipped", lambda: Population.of(shipped.models, headsets=shipped.headsets))
     profile = Profile.from_bytes(STORED)
     assert (profile.population, len(profile.recordings[0])) == (None, 2700)
     assert None not in scores(profile)

@@ -11,10 +11,11 @@ _REMEMBERED = 30_000  # about three hours
 class RepetitionGuard:
     """Saccades are rows of `Recording.steps`, in which an offset or a shift in time hides nothing."""
 
-    def __init__(self, enrolled_saccades: np.ndarray, rate_hz: float) -> None:
-        self._enrolled = enrolled_saccades
+    def __init__(self) -> None:
         self._seen, self._count = np.empty((2 * _REMEMBERED, 3)), 0
-        self._slack_s = max(0.012, 1.2 / rate_hz)
+
+    def enrolled(self, saccades: np.ndarray, rate_hz: float) -> None:
+        self._enrolled, self._slack_s = saccades, max(0.012, 1.2 / rate_hz)
 
     def forget(self) -> None:
         self._count = 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..profile import Profile
-from ..recording import LEAST_SAMPLES_FOR_RATE, Recording, same_kind, same_rate
+from ..recording import Recording
 from .repetition import RepetitionGuard
 from .states import Reason
 from .stream import Tick
@@ -16,21 +16,20 @@ _REPLAY_HOLD_S = 10
 
 class Screen:
     def __init__(self, profiles: Sequence[Profile]) -> None:
-        self._profile = profiles[0]
-        saccades = [recording.steps() for profile in profiles for recording in profile.analysed]
-        self._guard = RepetitionGuard(np.concatenate(saccades), self._profile.rate_hz)
+        self._guard = RepetitionGuard()
+        self.compare_with(profiles)
         self.reset()
+
+    def compare_with(self, profiles: Sequence[Profile]) -> None:
+        """The enrolments at the rate that arrives, so that dropping frames hides no replay of one."""
+        saccades = [recording.steps() for profile in profiles for recording in profile.analysed]
+        self._guard.enrolled(np.concatenate(saccades), profiles[0].rate_hz)
 
     def reset(self) -> None:
         self._guard.forget()
         self._ticks, self._replayed_until = 0, 0
 
-    def mismatch(self, rate_hz: float, kind: str) -> Reason | None:
-        if not same_rate(rate_hz, self._profile.rate_hz):
-            return Reason.RATE_MISMATCH
-        return None if same_kind(kind, self._profile.kind) else Reason.KIND_MISMATCH
-
-    def fault(self, tick: Tick, context: Recording) -> Reason | None:
+    def fault(self, tick: Tick, context: Recording, mismatch: Reason | None) -> Reason | None:
         """Why trust must start again at this tick, if it must."""
         self._ticks += 1
         gaze = context.gaze
@@ -38,11 +37,9 @@ class Screen:
             self._replayed_until = self._ticks + _REPLAY_HOLD_S
         if tick.context is None:
             return Reason.COLLECTING
+        if mismatch:
+            return mismatch
         present = gaze.x[context.tracked & (gaze.t >= tick.time - _PRESENCE_S)]
-        if len(gaze) >= LEAST_SAMPLES_FOR_RATE and np.isfinite(gaze.x).any():
-            mismatch = self.mismatch(gaze.rate_hz, gaze.kind)
-            if mismatch:
-                return mismatch
         if len(present) < _LEAST_PRESENT_S * context.rate_hz or present.min() == present.max():
             return Reason.NO_GAZE if self._ticks > 2 else Reason.COLLECTING
         return Reason.REPLAYED if self._ticks < self._replayed_until else None

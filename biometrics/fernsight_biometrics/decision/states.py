@@ -28,11 +28,21 @@ class Reason(StrEnum):
     COLLECTING = "collecting", "uncertain", "More evidence is needed."
     INCONCLUSIVE = "inconclusive", "uncertain", "The evidence is not clear either way."
     NEEDS_COLLEAGUES = "needs_colleagues", "uncertain", "Record at least three other people on this device."
+    UNLIKE_COLLEAGUES = (
+        "unlike_colleagues",
+        "uncertain",
+        "The colleagues differ too plainly to be mistaken. Record them on this headset, at the owner's activity.",
+    )
+    NEEDS_WEARING = (
+        "needs_wearing",
+        "uncertain",
+        "The gaze is unlike the one enrolled wearing. If this is the owner, add a wearing.",
+    )
     POOR_SIGNAL = "poor_signal", "uncertain", "The signal shows too few natural eye movements."
     RATE_MISMATCH = (
         "rate_mismatch",
         "uncertain",
-        "The gaze has another rate than the profile. Is an eye lost?",
+        "The gaze arrives at a rate at which the profile cannot be compared. Is the computer overloaded?",
     )
     KIND_MISMATCH = "kind_mismatch", "uncertain", "The gaze is mapped in another way than the profile's."
     REPLAYED = "replayed", "uncertain", "The signal repeats an enrolment recording, or itself."

@@ -8,6 +8,7 @@ from joblib import Parallel
 
 from ..gaze import Gaze
 
+ENROLMENT_S = 180  # as the plugin records
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]  # steps, description, total
 
 
@@ -25,6 +26,10 @@ def by_subject(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     for entry in entries:
         people[entry.subject].append(entry)
     return dict(sorted(people.items()))
+
+
+def gaze_by_subject(entries: Iterable[Entry]) -> dict[str, list[Gaze]]:
+    return {subject: [entry.gaze for entry in own] for subject, own in by_subject(entries).items()}
 
 
 class Runner(NamedTuple):

@@ -23,6 +23,8 @@ from .metrics import cumulative_match, equal_error_rate, intraclass_correlation,
 
 WINDOWS_S = tuple(range(5, 101, 5))
 PROTOCOLS = ("10-fold", "route-out", "verification")
+PUBLISHED = {"10-fold": (0.78, 0.063), "route-out": (0.64, 0.121), "verification": (0.89, 0.091)}
+"""The paper's best accuracy and equal error rate in each protocol, on its own 39 people."""
 COMBINED = "combined"
 _FOLDS, _TEST_SHARE, _LEAST_GENUINE = 10, 0.3, 3
 _CELL = storage.Format("cell", version=1)
@@ -63,6 +65,13 @@ class GridResult:
     roc: pd.DataFrame
     cmc: pd.DataFrame
     features: pd.DataFrame
+
+    @property
+    def best(self) -> pd.DataFrame:
+        """Each protocol's most accurate cell, beside the paper's."""
+        best = self.accuracy.loc[self.accuracy.groupby("protocol", sort=False).accuracy.idxmax()]
+        accuracy, eer = (best.protocol.map({name: both[i] for name, both in PUBLISHED.items()}) for i in (0, 1))
+        return best.drop(columns="windows").assign(published_accuracy=accuracy, published_eer=eer)
 
 
 def check_grid(entries: Sequence[Entry], grid: Grid) -> tuple[list[Entry], list[str]]:

@@ -48,11 +48,26 @@ def mean_interval(shares: ArrayLike) -> tuple[float, float, float]:
 
 def resampled(statistic: Callable[[np.ndarray], float], people: Sequence[np.ndarray]) -> tuple[float, float, float]:
     """A statistic of everyone's rows, and its 95% interval from resampling whole people, whose rows are alike."""
+    if not len(people):
+        return np.nan, np.nan, np.nan
     draws = np.random.default_rng(0).integers(len(people), size=(_RESAMPLES, len(people)))
     samples = [np.concatenate([people[i] for i in draw]) for draw in (range(len(people)), *draws)]
     whole, *values = (statistic(rows) if len(rows) else np.nan for rows in samples)
     low, high = np.nanpercentile(values, (2.5, 97.5)) if np.isfinite(whole) else (np.nan, np.nan)
     return float(whole), float(low), float(high)
+
+
+def resampled_share(
+    statistic: Callable[[np.ndarray], float], people: Sequence[np.ndarray]
+) -> tuple[float, float, float]:
+    """As `resampled`, for a share. Resampling knows only the people it has: of eight without an error it says [0, 0].
+
+    So the interval also allows for the largest minority that so few people miss one time in twenty, the rule of three,
+    and for that minority to do the opposite of the rest.
+    """
+    share, low, high = resampled(statistic, people)
+    unseen = 1 - 0.05 ** (1 / max(sum(len(rows) > 0 for rows in people), 1))
+    return share, float(np.minimum(low, share * (1 - unseen))), float(np.maximum(high, share + (1 - share) * unseen))
 
 
 def intraclass_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..recording import Recording, same_rate
+from ..recording import Recording
 from .embedding import Embedding
 from .measures import Tables, conditions, measure
 from .whitening import WithinClass, principal_factors, probes, smoothed, unit, windows
@@ -54,6 +54,7 @@ class BackgroundModel:
 
     conditions (2, k): mean and deviation over the recordings of `measures.conditions`. pupil_share: of the
     recordings, those with a pupil size. measured: False for a signal that was derived from another device's.
+    spans_wearings: False where each person's recordings are known to be of one wearing.
     """
 
     rate_hz: float
@@ -64,6 +65,7 @@ class BackgroundModel:
     embedding: Embedding
     people: BetweenClass
     calibration: np.ndarray
+    spans_wearings: bool = True
 
     @classmethod
     def fit(cls, people: Sequence[Sequence[Recording]]) -> "BackgroundModel":
@@ -94,7 +96,7 @@ class BackgroundModel:
 
         On any other, all wearers share the device's and the activity's departure from the centre, and so look alike.
         """
-        if not (self.measured and same_rate(first.rate_hz, self.rate_hz) and first.gaze.kind == self.kind):
+        if first.gaze.kind != self.kind:
             return np.inf
         of_conditions = np.sqrt(np.mean(((conditions(tables) - self.conditions[0]) / self.conditions[1]) ** 2))
         of_measures = np.maximum(((mean - self.people.centre) / self.people.spread) ** 2 - 6, 0).mean()

@@ -6,7 +6,7 @@ is replaced by its residual from the population's regression on those, and resid
 direction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +28,8 @@ _SIZES = tuple((bins + 1) * measures + bins - 1 for bins, measures in zip(_BINS,
 SIZE = sum(_SIZES)
 _PRIOR_EVENTS = 2.0  # a mean of few events is drawn towards the population's
 _LARGEST_RESIDUAL = 1.3
-_MOST_FITTED_ROWS = 20_000
+_MOST_FITTED_ROWS, _MOST_ADAPTING_ROWS = 20_000, 3000
+_PRIOR_ROWS = 300  # what the known dependence on size and direction counts for, beside that seen on the device
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +41,21 @@ class Embedding:
     @classmethod
     def fit(cls, recordings: Sequence[Tables]) -> "Embedding":
         regressions = []
-        for table, parts in enumerate(zip(*recordings, strict=True)):
-            rows = np.concatenate(parts)
-            rows = rows[:: 1 + len(rows) // _MOST_FITTED_ROWS]
-            terms, measures = _context(table, rows)[0], rows[:, _FIRST_MEASURE[table] :]
+        for terms, measures in _samples(recordings, _MOST_FITTED_ROWS):
             typical = _regress(terms, measures)
             spread = _regress(terms[:, :1], 1.25 * np.abs(measures - terms @ typical))
             regressions.append(np.concatenate([typical, spread]))
         return cls(regressions)
+
+    def adapted(self, recordings: Sequence[Tables]) -> "Embedding":
+        """Drawn towards what is typical of these. On another device, many residuals would be at their limit."""
+        regressions = []
+        for known, (terms, measures) in zip(self.regressions, _samples(recordings, _MOST_ADAPTING_ROWS), strict=True):
+            freedom = np.r_[1, np.full(terms.shape[1] - 1, _PRIOR_ROWS**-0.5)]
+            typical = known[:-1] + freedom[:, None] * _regress(terms * freedom, measures - terms @ known[:-1])
+            seen = _regress(terms[:, :1], 1.25 * np.abs(measures - terms @ typical) - known[-1])[0] + known[-1]
+            regressions.append(np.vstack([typical, 1.2 * np.sqrt(np.abs(seen * known[-1]))]))
+        return Embedding(regressions)
 
     def totals(self, tables: Tables, edges: np.ndarray) -> np.ndarray:
         """Sums and counts, (len(edges) - 1, 2, SIZE), of the rows between the edges in time."""
@@ -67,6 +75,14 @@ class Embedding:
 def vectors(totals: np.ndarray) -> np.ndarray:
     """From totals (..., 2, SIZE) to means (..., SIZE)."""
     return (totals[..., 0, :] / (totals[..., 1, :] + _PRIOR_EVENTS)).astype(np.float32)
+
+
+def _samples(recordings: Sequence[Tables], most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each table, the regression terms and the measures of evenly spread rows."""
+    for table, parts in enumerate(zip(*recordings, strict=True)):
+        rows = np.concatenate(parts)
+        rows = np.ascontiguousarray(rows[:: 1 + len(rows) // most])
+        yield _context(table, rows)[0], rows[:, _FIRST_MEASURE[table] :]
 
 
 def _regress(terms: np.ndarray, measures: np.ndarray) -> np.ndarray:

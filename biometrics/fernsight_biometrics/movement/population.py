@@ -1,11 +1,11 @@
-"""How people differ, and how one person varies: a background model for each rate of signal."""
+"""How people differ, and how one person varies: for each rate, a background model or a headset model."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,26 +16,34 @@ from ..recording import RATES_HZ, Recording, same_rate
 from . import measures
 from .background import LEAST_PEOPLE, BackgroundModel, BetweenClass
 from .embedding import MEASURES, SIZE, TERMS, Embedding
+from .headsets import HeadsetModel
 from .whitening import WithinClass
 
 SHIPPED = Path(__file__).with_name("shipped.population")
-FORMAT = storage.Format("population", version=2)
+FORMAT = storage.Format("population", version=3)
 _LEAST_RECORDING_S, _LEAST_PERSON_S, _LEAST_SACCADES = 8, 40, 5
+_Model = TypeVar("_Model", BackgroundModel, HeadsetModel)
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """revision, measure_names: of the measures that it was fitted on. Version 1 of the file did not name them."""
+    """revision, measure_names: of the measures that it was fitted on. Version 1 of the file did not name them.
+
+    headsets: for signals that none of the `models` covers. Without any, the shipped population's serve.
+    """
 
     models: Sequence[BackgroundModel]
     credit: str
     revision: int
     measure_names: tuple[str, ...] | None
+    headsets: Sequence[HeadsetModel] = ()
 
     @classmethod
-    def of(cls, models: Sequence[BackgroundModel], credit: str = "") -> "Population":
+    def of(
+        cls, models: Sequence[BackgroundModel], credit: str = "", headsets: Sequence[HeadsetModel] = ()
+    ) -> "Population":
         """From models that this release has fitted."""
-        return cls(models, credit, measures.REVISION, measures.NAMES)
+        return cls(models, credit, measures.REVISION, measures.NAMES, headsets)
 
     @classmethod
     def fit(cls, people: Mapping[Any, Iterable[Gaze]]) -> "Population":
@@ -74,13 +82,15 @@ class Population:
         if self.is_stale:
             raise InputError("this population was fitted on another release's measures; fit it again")
 
-    def as_derived(self) -> "Population":
-        """The same whitening, with no signal in its domain."""
-        return replace(self, models=[replace(model, measured=False) for model in self.models])
-
-    def nearest(self, rate_hz: float) -> BackgroundModel:
+    def background(self, rate_hz: float) -> BackgroundModel | None:
+        """One that was measured at that rate."""
         self.require_current()
-        return min(self.models, key=lambda model: abs(np.log(model.rate_hz / rate_hz)))
+        measured = [model for model in self.models if model.measured and same_rate(model.rate_hz, rate_hz)]
+        return _nearest(measured, rate_hz) if measured else None
+
+    def headset(self, rate_hz: float) -> HeadsetModel:
+        self.require_current()
+        return _nearest(self.headsets or Population.shipped().headsets, rate_hz)
 
     def to_bytes(self) -> bytes:
         return FORMAT.pack(asdict(self))
@@ -96,13 +106,20 @@ class Population:
                 str(content["credit"]),
                 int(content["revision"]),
                 None if names is None else tuple(map(str, names)),
+                [_restored_headset(**fields) for fields in content.get("headsets", ())],
             )
-            if not population.models:
+            if not (population.models or population.headsets):
                 raise InputError("it is empty")
             if not population.is_stale:
                 for model in population.models:
                     _check(model)
+                for headset in population.headsets:
+                    _check_statistics(headset, headset.within, headset.spread)
         return population
+
+
+def _nearest(models: Sequence[_Model], rate_hz: float) -> _Model:
+    return min(models, key=lambda model: abs(np.log(model.rate_hz / rate_hz)))
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
@@ -117,20 +134,34 @@ def _restored(embedding: dict[str, Any], people: dict[str, Any], **fields: Any) 
     return BackgroundModel(embedding=Embedding(**embedding), people=BetweenClass(within, **people), **fields)
 
 
+def _restored_headset(embedding: dict[str, Any], within: dict[str, Any], **fields: Any) -> HeadsetModel:
+    return HeadsetModel(embedding=Embedding(**embedding), within=WithinClass(**within), **fields)
+
+
 def _check(model: BackgroundModel) -> None:
+    people = model.people
+    _check_statistics(model, people.within, people.spread)
+    _check_shapes((people.factors, (min(len(people.factors), SIZE), SIZE)))
+    _check_shapes((people.centre, (SIZE,)), (model.conditions, (2, measures.CONDITIONS)), (model.calibration, (2, 2)))
+    _check_positive(model.conditions[1], model.calibration[:, 1], np.array(0 <= model.pupil_share <= 1))
+
+
+def _check_statistics(model: BackgroundModel | HeadsetModel, within: WithinClass, spread: np.ndarray) -> None:
     """The compiled kernels do not check their indices."""
-    people, within = model.people, model.people.within
     regressions = zip(model.embedding.regressions, TERMS, MEASURES, strict=True)
-    positive = [within.scale, within.diagonal, people.spread]
-    shapes = [
+    _check_shapes(
         *((regression, (terms + 1, count)) for regression, terms, count in regressions),
-        *((vector, (SIZE,)) for vector in (*positive, people.centre)),
-        *((factors, (min(len(factors), SIZE), SIZE)) for factors in (within.factors, people.factors)),
-        (model.conditions, (2, measures.CONDITIONS)),
-        (model.calibration, (2, 2)),
-    ]
-    if any(a.shape != shape or a.dtype.kind != "f" or not np.isfinite(a).all() for a, shape in shapes):
+        *((vector, (SIZE,)) for vector in (within.scale, within.diagonal, spread)),
+        (within.factors, (min(len(within.factors), SIZE), SIZE)),
+    )
+    _check_positive(within.scale, within.diagonal, spread, np.array(float(model.rate_hz)))
+
+
+def _check_shapes(*expected: tuple[np.ndarray, tuple[int, ...]]) -> None:
+    if any(a.shape != shape or a.dtype.kind != "f" or not np.isfinite(a).all() for a, shape in expected):
         raise InputError("its statistics do not fit this release's measures")
-    positive += [model.conditions[1], model.calibration[:, 1], np.array(float(model.rate_hz))]
-    if not (all((values > 0).all() for values in positive) and 0 <= model.pupil_share <= 1):
+
+
+def _check_positive(*arrays: np.ndarray) -> None:
+    if not all((values > 0).all() for values in arrays):
         raise InputError("its statistics are out of range")

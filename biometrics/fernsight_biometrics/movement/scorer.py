@@ -7,29 +7,28 @@ import numpy as np
 
 from ..recording import Recording
 from ..scorer import LEAST_COLLEAGUES, LEAST_SACCADES, Evidence
-from .background import BackgroundModel
 from .embedding import vectors
 from .handover import HandoverDetector
 from .measures import measure
-from .normalisation import BackgroundNormalisation, CohortNormalisation, NoNormalisation, ZNormalisation
+from .normalisation import BackgroundNormalisation, CohortNormalisation, NoNormalisation, Normalisation, ZNormalisation
 from .population import Population
 from .whitening import PROBE_S, windows
 
 _IN_DOMAIN, _NEAR_DOMAIN = 1.0, 2.0
 _LONGEST_WINDOW_S = 60  # beyond it, cosines grow no more
+_Wearings = Sequence[Sequence[Recording]]
 
 
 class MovementScorer:
-    """people: each profile's recordings, all at about the first one's rate.
+    """people: each profile's recordings by wearing, all at about the first one's rate.
 
     Unless it `identifies`, the first person is the owner, from whom a change of wearer is watched for.
     """
 
-    def __init__(self, people: Sequence[Sequence[Recording]], population: Population | None, identifies: bool) -> None:
-        self._rate_hz, self._identifies = people[0][0].rate_hz, identifies
-        background = (population or Population.shipped()).nearest(self._rate_hz)
-        self._embedding = background.embedding
-        self._normalisation = _normalisation_for(people, background)
+    def __init__(self, people: Sequence[_Wearings], population: Population | None, identifies: bool) -> None:
+        self._rate_hz, self._identifies = people[0][0][0].rate_hz, identifies
+        candidates = len(people) if identifies else 1
+        self._normalisation = _normalisation_for(people, population or Population.shipped(), candidates)
         self.claims = self._normalisation.claims
         self._recent: deque[np.ndarray] = deque(maxlen=PROBE_S)
         self._saccades: deque[int] = deque(maxlen=PROBE_S)
@@ -58,10 +57,11 @@ class MovementScorer:
         self._recent.append(totals)
         self._saccades.append(amount.saccades)
         if not self._identifies:
-            self._handover.add(totals)
+            self._handover.add(totals, amount.saccades)
         if len(self._recent) < PROBE_S - 2 or sum(self._saccades) < LEAST_SACCADES:
             return None
-        return self._normalisation.ratios(vectors(sum(self._recent, np.zeros_like(totals))), PROBE_S)
+        ratios = self._normalisation.ratios(vectors(sum(self._recent, np.zeros_like(totals))), PROBE_S)
+        return self._normalisation.claimable(ratios)
 
     def interrupt(self) -> None:
         self._recent.clear()
@@ -69,8 +69,7 @@ class MovementScorer:
 
     def reset(self) -> None:
         self.interrupt()
-        space = self._normalisation.space
-        self._handover = HandoverDetector(space.whitening, space.templates[0], self._rate_hz)
+        self._handover = HandoverDetector(self._normalisation.space, self._rate_hz)
 
     def _embedded(self, window: Evidence) -> tuple[np.ndarray, float] | None:
         amount = window.recording.amount(window.span)
@@ -80,21 +79,20 @@ class MovementScorer:
 
     def _totals(self, evidence: Evidence) -> np.ndarray:
         tables = measure(evidence.recording).within(evidence.span)
-        return self._normalisation.space.centred(self._embedding.totals(tables, np.array(evidence.span))[0])
+        return self._normalisation.totals(tables, np.array(evidence.span))[0]
 
 
-def _normalisation_for(
-    people: Sequence[Sequence[Recording]], background: BackgroundModel
-) -> ZNormalisation | NoNormalisation:
-    pieces, mismatch = [], 0.0
-    for recordings in people:
-        tables = [measure(recording) for recording in recordings]
-        pieces.append(np.concatenate([background.embedding.pieces(own) for own in tables]))
-        mismatch = max(mismatch, background.domain_mismatch(recordings[0], tables, windows(pieces[-1]).mean(axis=0)))
-    if mismatch <= _IN_DOMAIN:
-        return BackgroundNormalisation(background, pieces, may_verify=True)
-    if len(people) > LEAST_COLLEAGUES:
-        return CohortNormalisation(background, pieces)
-    if mismatch <= _NEAR_DOMAIN:
-        return BackgroundNormalisation(background, pieces, may_verify=False)
-    return NoNormalisation(background, pieces)
+def _normalisation_for(people: Sequence[_Wearings], population: Population, candidates: int) -> Normalisation:
+    rate_hz, has_cohort = people[0][0][0].rate_hz, len(people) > LEAST_COLLEAGUES
+    measured = [[[measure(recording) for recording in wearing] for wearing in own] for own in people]
+    if background := population.background(rate_hz):
+        pieces, mismatch = [], 0.0
+        for own, wearings in zip(people, measured, strict=True):
+            tables = [one for wearing in wearings for one in wearing]
+            pieces.append(np.concatenate([background.embedding.pieces(one) for one in tables]))
+            mismatch = max(mismatch, background.domain_mismatch(own[0][0], tables, windows(pieces[-1]).mean(axis=0)))
+        if mismatch <= _IN_DOMAIN or (mismatch <= _NEAR_DOMAIN and background.spans_wearings and not has_cohort):
+            return BackgroundNormalisation(background, pieces, candidates, may_verify=mismatch <= _IN_DOMAIN)
+    if has_cohort:
+        return CohortNormalisation(population.headset(rate_hz), measured, candidates, rate_hz)
+    return NoNormalisation(population.headset(rate_hz), measured)

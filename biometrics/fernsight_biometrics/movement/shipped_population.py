@@ -1,41 +1,48 @@
-"""The shipped population: what was measured, and the same recordings degraded to other devices' rates and noise."""
+"""The shipped population: a headset model for each usual rate, and the background of two kinds of signal."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..gaze import Gaze
+from ..recording import same_rate
+from .alterations import as_headset
+from .headsets import HeadsetModel, Study
 from .population import Population
 
-CREDIT = (
-    "Aggregate statistics of BioEye 2015 (Komogortsev and Rigas) and of the campus errand recordings of Hoppe, "
-    "Loetscher, Morey and Bulling, 2018 (BSD-3-Clause)."
-)
-_HEADSET_NOISE_DEG = (0.03, 0.09)
+People = Mapping[str, Sequence[Gaze]]
+
+LAB, WALKING = "bioeye2015", "campus-errand"
+SOURCES = {
+    LAB: "BioEye 2015 (Komogortsev and Rigas)",
+    WALKING: "the campus errand recordings of Hoppe, Loetscher, Morey and Bulling, 2018 (BSD-3-Clause)",
+    "core-fpfn": "Picanco, 2018 (GPL-3.0)",
+    "core-hmr": "the HMR set of Elmadjian et al. (MIT)",
+    "core-slippage": "Niehorster, Santini, Hessels, Hooge, Kasneci and Nystrom, 2020 (CC BY 4.0)",
+}
+HEADSET_RATES_HZ = (30, 60, 90, 120, 200)
 
 
-def build_shipped(lab: Mapping[str, Sequence[Gaze]], walking: Mapping[str, Sequence[Gaze]]) -> Population:
-    """lab: clean gaze at 250 Hz. walking: a headset's gaze at 60 Hz.
+def build_shipped(sets: Mapping[str, People]) -> Population:
+    """sets: some or all of SOURCES."""
+    models = [*Population.fit(sets[LAB]).models] if LAB in sets else []
+    if WALKING in sets:
+        models += [replace(model, spans_wearings=False) for model in Population.fit(sets[WALKING]).models]
+    headsets = [
+        HeadsetModel.fit([study_at(rate_hz, name, people) for name, people in sets.items()], rate_hz)
+        for rate_hz in HEADSET_RATES_HZ
+    ]
+    return Population.of(models, f"Aggregate statistics of {'; '.join(SOURCES[name] for name in sets)}.", headsets)
 
-    Derived models supply a whitening for their rate, but no signal is in their domain.
-    """
+
+def study_at(rate_hz: float, name: str, people: People) -> Study:
+    """One of SOURCES as a headset of that rate would have recorded it, as far as its own rate allows."""
     rng = np.random.default_rng(0)
-    models = [*Population.fit(lab).models, *Population.fit(walking).models]
-    for rate_hz in 200, 120:
-        degraded = {}
-        for person, recordings in lab.items():
-            degraded[person] = [_resampled(gaze, rate_hz, rng) for gaze in recordings]
-        models += Population.fit(degraded).as_derived().models
-    halved = {
-        person: [Gaze(g.t[::2], g.x[::2], g.y[::2], g.pupil[::2]) for g in own] for person, own in walking.items()
-    }
-    models += Population.fit(halved).as_derived().models
-    return Population.of(models, CREDIT)
 
+    def recorded(gaze: Gaze) -> Gaze:
+        if name == LAB:
+            return as_headset(gaze, rate_hz, rng)
+        return gaze if same_rate(gaze.rate_hz, rate_hz) else gaze.thinned(rate_hz)
 
-def _resampled(gaze: Gaze, rate_hz: float, rng: np.random.Generator) -> Gaze:
-    """Each recording gets its own noise, so that the metric learns not to lean on a headset's fit."""
-    t = np.arange(gaze.t[0], gaze.t[-1], 1 / rate_hz)
-    t += rng.uniform(-0.1, 0.1, len(t)) / rate_hz
-    noise = rng.normal(0, rng.uniform(*_HEADSET_NOISE_DEG), (2, len(t)))
-    return Gaze(t, np.interp(t, gaze.t, gaze.x) + noise[0], np.interp(t, gaze.t, gaze.y) + noise[1])
+    return Study.of(([recorded(gaze) for gaze in own] for own in people.values()), rng)

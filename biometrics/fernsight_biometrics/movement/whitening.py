@@ -56,14 +56,18 @@ class WithinClass:
     @classmethod
     def fit(cls, people: Sequence[np.ndarray]) -> "WithinClass":
         """people: each one's windows."""
-        deviations = _deviations(people)
+        return cls.of(_deviations(people), np.var([own.mean(axis=0) for own in people], axis=0))
+
+    @classmethod
+    def of(cls, deviations: np.ndarray, between: np.ndarray) -> "WithinClass":
+        """deviations (n, SIZE): of windows from their person's mean. between (SIZE,): the variance of those means."""
         scale = np.sqrt(np.mean(deviations**2, axis=0) + 1e-3)
         factors = principal_factors(deviations / scale, _FACTORS)
         unexplained = np.maximum(
             np.mean((deviations / scale) ** 2, axis=0) - np.sum(factors.astype(float) ** 2, axis=0), 0
         )
         # Shrinking most where people differ least turns those measures down.
-        telling = np.var([own.mean(axis=0) for own in people], axis=0) / scale**2 + 1e-6
+        telling = between / scale**2 + 1e-6
         shrunk = _SHRINKAGE / (1 - _SHRINKAGE) / (telling / telling.mean() + 0.2)
         return cls(scale, factors, unexplained + shrunk)
 

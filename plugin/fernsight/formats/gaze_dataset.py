@@ -12,6 +12,7 @@ from fernsight.formats.recordings import read_gaze
 from fernsight.formats.tables import LINE, Table
 from fernsight.formats.units import Units
 from fernsight_biometrics import Gaze
+from fernsight_biometrics.evaluation.dataset import Entry
 
 MAX_ARRAY_BYTES = 500_000_000
 _SUFFIXES = (".npz", ".csv", ".tsv", ".txt", ".pldata")
@@ -43,6 +44,10 @@ def list_dataset(folder: Path) -> list[Listed]:
             "or a folder of recordings for each"
         )
     return listed
+
+
+def read_dataset(folder: Path) -> list[Entry]:
+    return [Entry(*item[:3], read_listed(item.path)) for item in list_dataset(folder)]
 
 
 def read_listed(path: Path, units: Units | None = None) -> Gaze:

@@ -9,6 +9,7 @@ from fernsight_biometrics.evaluation.honest import HonestResult
 from fernsight_biometrics.evaluation.metrics import cumulative_match, roc
 from fernsight_biometrics.paper.features import FEATURE_SETS
 
+_LEAST_SHOWN_RATE = 1e-3
 _COLOURS = {name: f"C{number}" for number, name in enumerate(FEATURE_SETS)} | {"combined": "black"}
 
 
@@ -22,7 +23,13 @@ def honest_curves(result: HonestResult) -> Figure:
     spread.set(title="Scores", xlabel="score of a window", yticks=[])
     spread.legend(frameon=False)
     curve.plot(*roc(genuine, scores))
-    curve.set(title="ROC", xlabel="false match rate", ylabel="true match rate", xscale="log", xlim=(1e-3, 1))
+    for threshold, marker in ("accept", "^"), ("reject", "v"):
+        above = scores > result.scores[threshold]
+        false_match = max(above[~genuine].mean(), _LEAST_SHOWN_RATE)
+        curve.plot(false_match, above[genuine].mean(), marker, clip_on=False, label=f"live threshold to {threshold}")
+    curve.legend(frameon=False, loc="lower right")
+    curve.set(title="ROC", xlabel="false match rate", ylabel="true match rate", xscale="log")
+    curve.set_xlim(_LEAST_SHOWN_RATE, 1)
     for probe, rows in result.places.groupby("probe"):
         matches.plot(range(1, result.people + 1), cumulative_match(rows.place, result.people), label=f"a {probe}")
     matches.set(title="CMC", xlabel="rank", ylabel="identified")

@@ -9,12 +9,13 @@ from fernsight.formats.tables import spreadsheet_text
 from fernsight.storage.files import replacing, write_each
 from fernsight.study import biometrics_plots as plots
 from fernsight.study.html_page import Page
-from fernsight_biometrics.evaluation.grid import Grid, GridResult
-from fernsight_biometrics.evaluation.honest import STREAM_S, HonestResult
+from fernsight_biometrics.evaluation.grid import PUBLISHED, Grid, GridResult
+from fernsight_biometrics.evaluation.honest import HonestResult
+from fernsight_biometrics.evaluation.trials import STREAM_S
 
 REPORT, CACHE = "report.html", ".cells"
-_TABLES = {"summary", "scores", "impostors", "ranks", "accuracy", "roc", "cmc", "features"}
-_WORST_IMPOSTORS = 10
+_TABLES = {"summary", "scores", "owners", "impostors", "ranks", "accuracy", "roc", "cmc", "features"}
+_WORST = 10
 
 
 def prepare(folder: Path) -> None:
@@ -39,19 +40,28 @@ class Report:
         page.text(
             f"Method: {method}. {result.people} people enrol on their first session, or else their longest recording, "
             f"and are probed with the rest, in windows of {window_s:g} s and streams of up to {STREAM_S} s. Half are "
-            f"tested at a time; the others are their {result.setting}, and are never their impostors. Intervals are "
-            "95%, from resampling people. The lone owner's figures are those of Fernsight's method."
+            f"tested at a time, with {result.setting}, who are never their impostors. In a team, {result.team} are "
+            "enrolled, nobody is expected, and the rest are outsiders. The lone owner's figures are those of "
+            "Fernsight's method. Intervals are 95%, from resampling people, and allow for those whom so few may miss."
         )
+        for remark in result.remarks:
+            page.text(remark)
         if result.refused:
             page.text(f"Too little usable gaze to enrol: {', '.join(result.refused)}.")
         self._show(result.summary)
-        page.figure(plots.honest_curves(result), "Scores, ROC and CMC of the honest protocol")
-        page.heading("Errors per impostor")
-        page.text("The most successful. A window passes at the threshold that 95% of the owners' windows pass.")
-        self._show(result.impostors.head(_WORST_IMPOSTORS))
-        self._tables.update(
-            summary=result.summary, scores=result.scores, impostors=result.impostors, ranks=result.places
+        page.text(
+            f"Liao et al. (2022) report an equal error rate of {PUBLISHED['verification'][1]} for verification, on "
+            "their own 39 people, with the impostors and the probed recordings in the training set."
         )
+        page.figure(plots.honest_curves(result), "Scores, ROC and CMC of the honest protocol")
+        page.heading("Errors per owner")
+        page.text("Those whose impostors passed most, then those who were rejected most.")
+        self._show(result.owners.head(_WORST))
+        page.heading("Errors per impostor")
+        page.text("The most successful. A window passes if it scores above the live threshold.")
+        self._show(result.impostors.head(_WORST))
+        self._tables.update(summary=result.summary, scores=result.scores, ranks=result.places)
+        self._tables.update(owners=result.owners, impostors=result.impostors)
 
     def add_grid(self, result: GridResult, grid: Grid, recordings: int) -> None:
         page, accuracy = self._page, result.accuracy
@@ -65,6 +75,7 @@ class Report:
             "train on the impostors. Bands and brackets are 95% intervals over the rounds."
         )
         if len(accuracy):
+            self._show(result.best)
             page.figure(plots.by_protocol(accuracy, "window_s", "accuracy", ("window, s", "accuracy")), "Accuracy")
             page.heading(f"Windows of {result.shown_s:g} s")
             self._show(accuracy[accuracy.window_s == result.shown_s].drop(columns="window_s"))
@@ -96,7 +107,8 @@ class Report:
         shown = table.map(lambda cell: figure_text(cell) if isinstance(cell, float) else cell)
         if "low" in shown:
             shown["low"] = "[" + shown.low + ", " + shown.pop("high") + "]"
-        header = [name.replace("_", " ") for name in shown.rename(columns={"low": "interval", "eer": "EER"})]
+        names = {"low": "interval", "eer": "EER", "published_eer": "published EER"}
+        header = [name.replace("_", " ") for name in shown.rename(columns=names)]
         self._page.table(header, shown.itertuples(index=False))
 
 

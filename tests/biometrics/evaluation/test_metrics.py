@@ -36,3 +36,9 @@ def test_intervals():
 def test_reliability_is_the_share_of_variance_between_people():
     trait, first, second = np.random.default_rng(0).normal(size=(3, 5000, 1))
     assert metrics.intraclass_correlation(trait + first, trait + second) == pytest.approx([0.5], abs=0.03)
+
+
+def test_no_observed_error_is_not_no_error():
+    few, many = (metrics.resampled_share(np.mean, [np.zeros(1000)] * people) for people in (8, 300))
+    assert few == pytest.approx((0, 0, 0.312), abs=1e-3) and many == pytest.approx((0, 0, 3 / 300), abs=1e-3)
+    assert metrics.resampled_share(np.mean, [np.ones(10)] * 8) == pytest.approx((1, 1 - 0.312, 1), abs=1e-3)

@@ -31,10 +31,6 @@ def test_no_simulation_is_in_the_shipped_populations_domain(rate_hz):
     assert not assess(enroll([simulate_gaze(0, 60, rate_hz=rate_hz)])).can_verify
 
 
-def test_the_shipped_population_credits_its_sources():
-    assert "BioEye" in Population.shipped().credit and "Hoppe" in Population.shipped().credit
-
-
 def test_the_shipped_population_was_fitted_on_todays_measures():
     assert Population.shipped().measure_names and not Population.shipped().is_stale
 

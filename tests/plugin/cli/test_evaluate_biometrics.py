@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from fernsight.cli import app
 from fernsight.errors import bad_input
+from fernsight_biometrics import Population
 from fernsight_biometrics.evaluation import grid
 from fernsight_biometrics.simulation import simulate_gaze
 
@@ -44,7 +45,10 @@ def test_the_manuals_example_writes_the_report_and_its_tables(dataset, tmp_path)
     summary = table["summary"].set_index("figure").value
     assert summary["equal error rate"] < 0.1 and summary["rank-1 of a window"] > 0.9
     assert summary["impostor's time verified"] <= 0.05 and summary["takeover: last verified second, median"] <= 15
-    assert "'=1+1" in set(table["impostors"].impostor)
+    assert summary["team: outsider's time under a member's name"] <= 0.05
+    assert (table["summary"].query("value == 0").high > 0.1).all()
+    assert "'=1+1" in set(table["impostors"].impostor) and len(table["owners"]) == len(NAMES)
+    assert "the shipped population, and 4 others as colleagues" in page and "published EER" in page
     assert len(table["features"]) == 541 and len(table["accuracy"]) == 3 * 5
     assert (table["accuracy"].query("set == 'combined'").accuracy > 0.6).all()
 
@@ -65,7 +69,18 @@ def test_mistakes_are_refused_before_any_work(dataset, tmp_path):
         evaluate(dataset, dataset)
     with pytest.raises(bad_input(), match="no semantic features"):
         evaluate(dataset, tmp_path / "out", "--set", "semantic")
+    with pytest.raises(bad_input(), match="not a Fernsight population"):
+        evaluate(dataset, tmp_path / "out", "--population", str(dataset / "index.csv"))
+    with pytest.raises(bad_input(), match="trains on colleagues"):
+        evaluate(dataset, tmp_path / "out", "--method", "paper", "--fit-population")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_given_population_is_deployed_and_too_few_colleagues_are_remarked(dataset, tmp_path):
+    (tmp_path / "own.population").write_bytes(Population.shipped().to_bytes())
+    options = "--protocol", "honest", "--population", str(tmp_path / "own.population"), "--colleagues", "2"
+    assert "each owner had 2" in evaluate(dataset, tmp_path / "out", *options).stdout
+    assert "the given population" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_too_few_people_for_the_honest_protocol_still_get_the_papers(dataset, tmp_path):

@@ -1,13 +1,17 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from fernsight.cli.options import Method, MethodOption, ReadingOptions, with_shared_options
 from fernsight.cli.terminal import progress
+from fernsight.errors import InputError
 
-_GRID = "The paper's protocols"
+if TYPE_CHECKING:
+    from fernsight_biometrics.evaluation.honest import Deployment
+
+_DEPLOYED, _GRID = "What the honest protocol deploys", "The paper's protocols"
 
 
 class Protocol(StrEnum):
@@ -30,6 +34,14 @@ def command(
     method: MethodOption = Method.fernsight,
     probe: Annotated[float, Option(min=5, max=600, help="Seconds a window, for the honest protocol and curves.")] = 30,
     jobs: Annotated[int | None, Option(min=1, help="Processes.", show_default="one a core")] = None,
+    colleagues: Annotated[int, Option(min=0, help="The most that an owner has.", rich_help_panel=_DEPLOYED)] = 4,
+    population: Annotated[
+        Path | None, Option(help="A population's file.", show_default="the shipped one", rich_help_panel=_DEPLOYED)
+    ] = None,
+    fit_population: Annotated[
+        bool,
+        Option("--fit-population", help="Fit one on the untested half; no colleagues.", rich_help_panel=_DEPLOYED),
+    ] = False,
     window: Annotated[
         list[int] | None,
         Option(
@@ -57,7 +69,9 @@ def command(
     from fernsight_biometrics.evaluation.dataset import Entry, Runner
     from fernsight_biometrics.evaluation.grid import WINDOWS_S, Grid, check_grid, evaluate_grid
     from fernsight_biometrics.evaluation.honest import TooLittleData, evaluate_honestly
+    from fernsight_biometrics.movement.shipped_population import SOURCES
 
+    deployment = _deployment(method, colleagues, population, fit_population)
     listed = list_dataset(dataset)
     paths = [item.path for item in listed]
     if reading.with_scene:
@@ -75,20 +89,41 @@ def command(
     runner, report = Runner(jobs or -1, progress), Report(f"Eye movement biometrics on {dataset.resolve().name}")
     if Protocol.honest in chosen:
         try:
-            result = evaluate_honestly(entries, probe, method.value, runner)
+            result = evaluate_honestly(entries, probe, method.value, runner, deployment)
         except TooLittleData as error:
             if protocol:
                 raise
             print(report.note(f"The honest protocol was not run: {error}."))
         else:
             report.add_honest(result, method.value, probe)
-            for figure, value in zip(result.summary.figure, result.summary.value, strict=True):
-                print(f"{figure}: {figure_text(value)}")
+            for figure, value, low, high in result.summary.itertuples(index=False):
+                print(f"{figure}: {figure_text(value)} [{figure_text(low)}, {figure_text(high)}]")
+            for remark in result.remarks:
+                print(remark)
+            if dataset.resolve().name in SOURCES and not (population or fit_population):
+                print(report.note("These people are in the shipped population, which flatters the figures."))
     if papers:
         cells = evaluate_grid(entries, grid, probe, output / CACHE, runner)
         report.add_grid(cells, grid, len(entries))
-        for name, rows in cells.accuracy.groupby("protocol", sort=False):
-            best = rows.loc[rows.accuracy.idxmax()]
-            print(f"paper's {name}, best accuracy: {best.accuracy:.3f} ({best['set']}, {best.window_s} s)")
+        for best in cells.best.itertuples():
+            cell = f"{best.accuracy:.3f} ({best.set}, {best.window_s} s)"
+            print(f"paper's {best.protocol}, best accuracy: {cell}; published: {best.published_accuracy:.2f}")
     report.save(output)
     print(f"Wrote {output / REPORT}")
+
+
+def _deployment(method: Method, colleagues: int, population: Path | None, fits: bool) -> "Deployment":
+    from fernsight_biometrics import Population
+    from fernsight_biometrics.evaluation.honest import Deployment
+    from fernsight_biometrics.storage import MAX_BYTES
+
+    if population and fits:
+        raise InputError("give --population or --fit-population, not both")
+    if method is Method.paper and (fits or not colleagues):
+        raise InputError("the paper's method trains on colleagues, so it needs some, and takes no --fit-population")
+    if population is None:
+        return Deployment(colleagues, None, fits)
+    with population.open("rb") as file:
+        given = Population.from_bytes(file.read(MAX_BYTES + 1))
+    given.require_current()
+    return Deployment(colleagues, given)

@@ -1,0 +1,1 @@
+"""Derives the thresholds of the gaze verifier from public recordings."""
