@@ -5,6 +5,7 @@ import numpy as np
 from ..kernels import kernel
 
 _RUN = 6  # nobody makes this many saccades twice, alike in step and in timing
+_SHORTEST_RUN_S = 0.5  # anything quicker is a burst of the tracker's jitter, and those do repeat
 _REMEMBERED = 30_000  # about three hours
 
 
@@ -30,6 +31,7 @@ class RepetitionGuard:
         return any(
             _occurs(self._seen[stop - _RUN : stop], history, self._slack_s)
             for stop in range(max(old + 1, _RUN), self._count + 1)
+            if abs(self._seen[stop - 1, 0] - self._seen[stop - _RUN, 0]) >= _SHORTEST_RUN_S
             for history in (self._enrolled, self._seen[: stop - 1])
         )
 

@@ -25,7 +25,7 @@ class Pace(NamedTuple):
     prior_s: float
 
 
-PACE = Pace(0.065, 0.5, 3)
+PACE = Pace(0.065, 1.0, 3)
 """`python -m fernsight.study.thresholds` derives it."""
 
 

@@ -12,12 +12,12 @@ from .embedding import SIZE, vectors
 from .space import Space
 
 _HALF_S, _LEAST_EARLIER_S, _MOST_EARLIER_S = 14, 20, 60
-SLOW_AND_FAST_HZ, ALARMS = (30, 60), (0.41, 0.29)
+SLOW_AND_FAST_HZ, ALARMS = (30, 60), (0.316, 0.245)
 """A slow signal shows more of the activity, which changes by itself. `python -m fernsight.study.thresholds` derives
 them.
 """
 CONFIRMING_S, _ALL_CLEAR = 5, 0.8
-_LONGEST_STARE_S = 2
+_LONGEST_STARE_S = 6
 _LONGEST_ALARM_S = 300  # so that an owner who has only refitted the headset is not shut out for good
 
 

@@ -14,7 +14,7 @@ _MOST_WINDOWS = 400
 _FACTORS = 96
 _SHRINKAGE = 0.4
 _PRIOR_SCALES = 12  # a lone owner's few windows must not make a measure look steady by chance
-_PRIOR_WINDOWS = 100  # what the population's variation counts for, beside that seen on the device
+_PRIOR_WINDOWS = 400  # what the population's variation counts for, beside that seen on the device
 
 
 def windows(pieces: np.ndarray, length: int = _WINDOW_PIECES, hop: int = _HOP_PIECES) -> np.ndarray:

@@ -16,7 +16,7 @@ def after(*ratios):
 
 def test_no_past_outweighs_a_few_seconds_of_a_stranger():
     assert after(*[100] * 600).accepts(0, wary=True)
-    assert not after(*[100] * 600, 0, 0, 0).accepts(0, wary=False)
+    assert not after(*[100] * 600, *[0] * 5).accepts(0, wary=False)
 
 
 def test_doubt_comes_before_rejection():

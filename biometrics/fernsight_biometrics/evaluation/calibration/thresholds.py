@@ -1,6 +1,6 @@
 """From trials to thresholds. Each is the most lenient that keeps its error, in the worst situation, within a limit.
 
-The limits are about half of what the product may show, as a margin for other people and devices.
+The limits are under what the product may show, and the situations harder, as a margin for other people and devices.
 """
 
 from bisect import bisect_left
@@ -29,7 +29,7 @@ from ..trials import STREAM_S
 from .situations import ORDINARY, PLAINLY_ODD, situations
 from .trials import LONG_S, LoneStream, Stream, run_trials
 
-_MOST_VERIFIED, _MOST_VERIFIED_IF_SUBTLE, _MOST_REJECTED, _MOST_ALARMED = 0.025, 0.02, 0.03, 0.03
+_MOST_VERIFIED, _MOST_VERIFIED_IF_SUBTLE, _MOST_REJECTED, _MOST_ALARMED = 0.025, 0.02, 0.03, 0.04
 _LONGEST_TAKEOVER_S = 11
 _DOUBT = 3.5  # about how far the thresholds lie apart, in the strangers' standard deviations
 _PACES = tuple(Pace(*pace) for pace in product((0.035, 0.05, 0.065), (0.5, 1.0), (3, 6, 12)))
@@ -80,7 +80,7 @@ def derive(trials: Trials) -> Derived:
     streams = _Streams(trials)
     table, ordinary = streams.table, streams.table.cohort.eq(ORDINARY)
     owners, strangers = table[table.is_owner], table[ordinary & ~table.is_owner]
-    usual = np.quantile(streams.standing.oddness[ordinary], 0.6, axis=0).round(3).tolist()
+    usual = np.quantile(streams.standing.oddness[ordinary], 0.7, axis=0).round(3).tolist()
     weights = _weights(streams, streams.standing.terms(usual))
     pace, bar, verified = _acceptance(streams, weights, usual)
     later = owners[~owners.is_same_wearing].groupby("situation")
