@@ -10,7 +10,7 @@ _MARGIN = 0.45  # strangers spread about 1.2 times as widely as that
 _SLOPE, _EVEN = 4.0, 2.3  # where owners and strangers are equally likely, and the ratio's growth from there
 
 ACCEPT = NormalDist().inv_cdf(1 - FALSE_MATCH_RATE) + _MARGIN
-REJECT = 1.8
+REJECT = 1.4
 
 
 def deviate(likeness: float) -> float:

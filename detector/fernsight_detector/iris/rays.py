@@ -45,23 +45,31 @@ def limbus_radii(limbus: np.ndarray, basis: np.ndarray) -> np.ndarray:
     return radii
 
 
-@kernel(fastmath=True)
+@kernel()
 def unwrap(gray: np.ndarray, frame: np.ndarray, basis: np.ndarray, reach: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """(rays, steps): the image at the radius 1 + step * reach of each ray; less than 0 where that is outside it.
+    """(rays, steps): the image at the radius 1 + step * reach of each ray, as `read_lines` gives it."""
+    return read_lines(gray, frame, basis[1:3], basis[1:3] * reach, steps)
 
-    Such a value is -1 less that of the nearest pixel.
+
+@kernel(fastmath=True)
+def read_lines(
+    gray: np.ndarray, frame: np.ndarray, starts: np.ndarray, spans: np.ndarray, steps: np.ndarray
+) -> np.ndarray:
+    """(lines, steps): the image at start + step * span, which are (2, lines) in the pupil's frame.
+
+    Outside the image, a value is -1 less that of the nearest pixel.
     """
     height, width = gray.shape
     count, pixels, zero, one = len(steps), gray.ravel(), np.float32(0), np.float32(1)
     last_x, last_y, along = np.float32(width - 1), np.float32(height - 1), steps.astype(np.float32)
     right, down = np.uint32(width > 1), np.uint32(width * (height > 1))
-    values, places = np.empty((len(reach), count), np.float32), np.empty(count, np.uint32)
+    values, places = np.empty((starts.shape[1], count), np.float32), np.empty(count, np.uint32)
     across, below, outside = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
-    for ray in range(len(reach)):
-        cos, sin = basis[1, ray], basis[2, ray]
-        dx, dy = frame[2] * cos + frame[3] * sin, frame[3] * cos + frame[4] * sin
-        edge_x, edge_y = np.float32(frame[0] + dx), np.float32(frame[1] + dy)
-        reach_x, reach_y = np.float32(reach[ray] * dx), np.float32(reach[ray] * dy)
+    for ray in range(starts.shape[1]):
+        edge_x = np.float32(frame[0] + frame[2] * starts[0, ray] + frame[3] * starts[1, ray])
+        edge_y = np.float32(frame[1] + frame[3] * starts[0, ray] + frame[4] * starts[1, ray])
+        reach_x = np.float32(frame[2] * spans[0, ray] + frame[3] * spans[1, ray])
+        reach_y = np.float32(frame[3] * spans[0, ray] + frame[4] * spans[1, ray])
         for step in range(count):  # Apart from the reading, so that it runs on vectors.
             free_x, free_y = edge_x + along[step] * reach_x, edge_y + along[step] * reach_y
             x, y = min(max(free_x, zero), last_x), min(max(free_y, zero), last_y)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fernsight_detector.frames import prepare
-from fernsight_detector.iris import rays
+from fernsight_detector.iris import rays, rubber_sheet
 from fernsight_detector.iris.model import MASK_ROWS, MENDING_GAIN, IrisModel
 from fernsight_detector.iris.ring_network import run
 from fernsight_detector.kernels import kernel
@@ -50,20 +50,22 @@ class IrisReader:
         limbus += judged[:, 0] @ _FIT / MENDING_GAIN
         diameter = pupil.major * math.exp(min(max(limbus[0], 0.1), 2.5))
         basis, steps = _GRIDS[1 + (diameter > 2 * _FINE_FROM_PX)]
-        values = rays.unwrap(gray, frame, basis, rays.limbus_radii(limbus, basis) - 1, steps)
-        strip, level = _masked(values, judged[:, 1:])
+        starts, spans, turns = rubber_sheet.columns(frame, limbus, basis)
+        strip, level = _masked(rays.read_lines(gray, frame, starts, spans, steps), judged[:, 1:], turns)
         return IrisSample(strip, pupil, diameter, level, _blur(gray, frame, diameter / pupil.major))
 
 
 @kernel(fastmath=True)
-def _masked(values: np.ndarray, logits: np.ndarray) -> tuple[np.ndarray, float]:
-    """The strip and its median level, from `rays.unwrap` at once or twice the strip's size, and the network's mask."""
+def _masked(values: np.ndarray, logits: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, float]:
+    """The strip and its median level, from its columns at once or twice its size, and the mask on the rays."""
     fine = len(values) // COLUMNS
     levels, counts = np.zeros((ROWS, COLUMNS), np.float32), np.zeros(256, np.int32)
     for column in range(COLUMNS):
-        ray = (column + 0.5) * rays.RAYS / COLUMNS - 0.5 + rays.RAYS
-        before, after, share = int(ray) % rays.RAYS, (int(ray) + 1) % rays.RAYS, ray - int(ray)
+        inner, outer = turns[0, fine * column] / (2 * np.pi), turns[1, fine * column] / (2 * np.pi)
         for row in range(ROWS):
+            turn = min(max(inner + (outer - inner) * np.sqrt((row + 0.5) / ROWS), -0.25), 0.25)
+            ray = np.float32(((column + 0.5) / COLUMNS + turn + 1) * rays.RAYS - 0.5)
+            before, after, share = np.uint32(ray) % rays.RAYS, (np.uint32(ray) + 1) % rays.RAYS, ray - np.uint32(ray)
             total, lowest = 0.0, 0.0
             for across in range(fine):
                 for along in range(fine):

@@ -26,6 +26,7 @@ def command(
             show_default="where there are eye videos, unless the profile is without it",
         ),
     ] = None,
+    insist: Annotated[bool, Option("--insist", help="Add it even if its iris does not match the profile's.")] = False,
     method: Annotated[Method, Option(help="The method to check the profile for. It serves both.")] = Method.fernsight,
 ) -> None:
     """Make a person's profile from ten seconds of their eyes, or three minutes of their gaze."""
@@ -52,7 +53,8 @@ def command(
 
         print(_IRIS_NOTICE, flush=True)
         videos = [stream_eyes(path) for path in filmed]
-    entry, left_out = enrol(store, name, add, gazes, videos, needs_iris=bool(iris))
+    left_out = enrol(lambda gazes, eyes: store.enroll(name, gazes, add, eyes, insist), gazes, videos, bool(iris))
+    entry = store.find(name)
     print(f"{'Added a wearing to' if add else 'Enrolled'} {printable(entry.name)}. {left_out}".strip())
     show(entry.id)
     if method is Method.paper:

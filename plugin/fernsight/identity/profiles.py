@@ -14,12 +14,17 @@ from fernsight.identity.settings import change_settings, load_settings, settings
 from fernsight.storage.files import home_lock, read_limited, write_private
 from fernsight.storage.paths import home
 from fernsight_biometrics import Eyes, Gaze, Profile, Verifier, enroll
+from fernsight_biometrics.iris.scale import ACCEPT, log_likelihood_ratio
 from fernsight_biometrics.storage import MAX_BYTES
 
 MAX_NAME_CHARACTERS = 200
 MAX_HEADER_BYTES = 4096
 MAX_FILE_BYTES = MAX_HEADER_BYTES + MAX_BYTES
 _OVERRIDES = ("LRO", "RLO", "LRE", "RLE", "LRI", "RLI", "FSI")  # of the direction of writing
+
+
+class AnotherIris(InputError):
+    """A wearing to be added does not show the iris that the profile holds."""
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -66,6 +71,16 @@ def _parse(content: bytes) -> tuple[Entry, Profile]:
     if entry.id != profile.id:
         raise InputError("its header belongs to another profile")
     return entry, profile
+
+
+def _require_one_iris(entry: Entry, profile: Profile) -> None:
+    """Or the profile would verify both people from then on."""
+    *earlier, added = profile.irises
+    score = Verifier(Profile(profile.id, (), irises=tuple(earlier))).score(eyes=added.samples)
+    if score is None or score < log_likelihood_ratio(ACCEPT):
+        raise AnotherIris(
+            f"this iris does not match that of {entry.name!r}; if it is theirs, use `fernsight enroll --add --insist`"
+        )
 
 
 class ProfileStore:
@@ -125,12 +140,14 @@ class ProfileStore:
         return Verifier(owner, cohort=profiles, method=method)
 
     def enroll(
-        self, name: str, gazes: Sequence[Gaze], add: bool = False, eyes: Sequence[Eyes] = ()
+        self, name: str, gazes: Sequence[Gaze], add: bool = False, eyes: Sequence[Eyes] = (), insist: bool = False
     ) -> tuple[Entry, Profile]:
-        """Enrols a new person or, with `add`, adds a wearing to a profile."""
+        """Enrols a new person or, with `add`, adds a wearing to a profile. `insist` adds an iris that does not match."""
         with home_lock():
             if add:
                 entry, profile = self.find(name), self.load(name).with_wearing(gazes, eyes)
+                if eyes and len(profile.irises) > 1 and not insist:
+                    _require_one_iris(entry, profile)
                 self._write(entry, profile)
                 return entry, profile
             name = self.free_name(name)

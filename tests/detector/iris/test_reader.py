@@ -4,7 +4,7 @@ import pytest
 from scipy.ndimage import map_coordinates
 
 from fernsight_detector import Detector, Ellipse, InputError
-from fernsight_detector.iris import rays
+from fernsight_detector.iris import rays, rubber_sheet
 from fernsight_detector.iris.model import SHIPPED_IRIS_MODEL, IrisModel
 from fernsight_detector.iris.reader import COLUMNS, IrisReader
 from fernsight_detector.model import SHIPPED_MODEL
@@ -68,3 +68,14 @@ def test_the_model_is_small_says_how_it_was_made_and_is_checked(tmp_path):
     for path, cause in (tmp_path / "cut.iris", "shape"), (SHIPPED_MODEL, "another kind"):
         with pytest.raises(InputError, match=cause):
             IrisModel.load(path)
+
+
+def test_a_strips_columns_run_from_the_pupils_edge_to_the_limbus_and_lean_towards_its_centre():
+    basis, frame = rays.harmonics(8), rays.frame_of(Ellipse(50.0, 50.0, 20.0, 20.0, 0.0))
+    starts, spans, _ = rubber_sheet.columns(frame, np.array([np.log(3), 0, 0, 0, 0]), basis)
+    np.testing.assert_allclose([starts, spans], [basis[1:3], 2 * basis[1:3]], atol=1e-9)
+    starts, spans, _ = rubber_sheet.columns(frame, np.array([np.log(3), 0.2, 0, 0, 0]), basis)  # a limbus towards +x
+    ends = starts + spans
+    cosines = ends[0] / np.hypot(*ends)
+    np.testing.assert_allclose(np.hypot(*ends), 3 * np.exp(0.2 * cosines))
+    assert (cosines > basis[1]).all()

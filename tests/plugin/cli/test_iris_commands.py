@@ -68,6 +68,16 @@ def test_what_does_not_serve_is_left_out_with_its_cause(recording):
     with pytest.raises(bad_input(), match="no pupil"):
         run("enroll", "Ada", dark, "--iris")
     assert "Only the gaze is stored, as the iris cannot be enrolled" in run("enroll", "Ada", dark)
-    slower = recording(frames(OWNER, 0), gaze=simulate_gaze(OWNER, 10, rate_hz=30))
-    run("enroll", "Ada", slower, "--add", "--iris")
-    assert ProfileStore().load("Ada").irises
+
+
+def test_a_strangers_wearing_is_refused_whole_unless_the_user_insists(recording):
+    run("enroll", "Ada", recording(frames(OWNER, 0), gaze=wearing(OWNER, 0)[0]))
+    stranger = recording(frames(STRANGER, 1), gaze=simulate_gaze(STRANGER, 45))
+    before = ProfileStore().stamp()
+    with pytest.raises(bad_input(), match="does not match that of 'Ada'"):
+        run("enroll", "Ada", stranger, "--add")
+    assert ProfileStore().stamp() == before
+    slower = recording(frames(OWNER, 1), gaze=simulate_gaze(OWNER, 10, rate_hz=30))
+    assert "The gaze is left out: one profile cannot mix" in run("enroll", "Ada", slower, "--add")
+    run("enroll", "Ada", stranger, "--add", "--insist")
+    assert len(ProfileStore().load("Ada").irises) == 3

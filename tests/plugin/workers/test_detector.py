@@ -10,7 +10,7 @@ from fernsight.pupils.rescue.messages import Choices, Demand, Sight
 from fernsight.storage.paths import models_folder
 from fernsight.workers import detector
 from fernsight.workers.detector import DetectorWorker
-from fernsight_detector.iris import dilation, liveness, rays, reader, ring_network
+from fernsight_detector.iris import dilation, liveness, rays, reader, ring_network, rubber_sheet
 from fernsight_detector.model import SHIPPED_MODEL, Model
 
 from ...simulated_wearers import frames
@@ -74,7 +74,9 @@ def test_on_a_full_disk_a_choice_holds_until_the_restart(monkeypatch):
 def test_pixels_are_asked_for_only_while_identity_wants_them_and_wait_for_no_compiler():
     def compiled():
         members = [
-            member for module in (dilation, liveness, rays, reader, ring_network) for member in vars(module).values()
+            member
+            for module in (dilation, liveness, rays, reader, ring_network, rubber_sheet)
+            for member in vars(module).values()
         ]
         return sum(len(member.signatures) for member in members if hasattr(member, "py_func"))
 
