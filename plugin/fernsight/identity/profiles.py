@@ -142,7 +142,7 @@ class ProfileStore:
     def enroll(
         self, name: str, gazes: Sequence[Gaze], add: bool = False, eyes: Sequence[Eyes] = (), insist: bool = False
     ) -> tuple[Entry, Profile]:
-        """Enrols a new person or, with `add`, adds a wearing to a profile. `insist` adds an iris that does not match."""
+        """Enrols a new person or, with `add`, adds a wearing to a profile. `insist`: even with another iris."""
         with home_lock():
             if add:
                 entry, profile = self.find(name), self.load(name).with_wearing(gazes, eyes)
