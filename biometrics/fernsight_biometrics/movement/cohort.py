@@ -21,9 +21,9 @@ BAR = (0.14, 0.13, 0.4, 0.47, 0.44)
 """The cosine that verifies: a constant, then the weights of `Standing.steadiness` and of each `Standing.oddness`."""
 USUAL_ODDNESS = (1.09, 1.18, 1.06)
 """Seven in ten people with ordinary colleagues stay under each."""
-SLOW_AND_FAST_HZ, LOWEST = (60, 90), (-0.135, -0.04)
+SLOW_AND_FAST_HZ, LOWEST = (60, 90), (-0.15, -0.04)
 """The cosine that any owner may stay at, on another day or at another activity. A slow signal shows less of the eye."""
-KEPT, MARGINS = 0.75, (0.35, 0.325)
+KEPT, MARGINS = 0.75, (0.355, 0.325)
 """The share of an enrolment's steadiness that is usually left in another wearing, and how far under that it can be."""
 
 _LEAST_OF_OWN = 0.4  # the halves of a short enrolment are too short for its steadiness to show

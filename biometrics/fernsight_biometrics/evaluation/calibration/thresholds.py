@@ -29,7 +29,7 @@ from ..trials import STREAM_S
 from .situations import ORDINARY, PLAINLY_ODD, situations
 from .trials import LONG_S, LoneStream, Stream, run_trials
 
-_MOST_VERIFIED, _MOST_VERIFIED_IF_SUBTLE, _MOST_REJECTED, _MOST_ALARMED = 0.025, 0.02, 0.03, 0.04
+_MOST_VERIFIED, _MOST_VERIFIED_IF_SUBTLE, _MOST_REJECTED, _MOST_ALARMED = 0.025, 0.02, 0.02, 0.04
 _LONGEST_TAKEOVER_S = 11
 _DOUBT = 3.5  # about how far the thresholds lie apart, in the strangers' standard deviations
 _PACES = tuple(Pace(*pace) for pace in product((0.035, 0.05, 0.065), (0.5, 1.0), (3, 6, 12)))
