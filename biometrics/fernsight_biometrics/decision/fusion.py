@@ -9,6 +9,7 @@ from .wearing_watch import WearingWatch
 _HOLD_S = 4
 _UNBROKEN = 0.7  # the share of usable gaze
 _IRIS_IS_SILENT = (Reason.IRIS_UNREADABLE, Reason.IRIS_UNCLEAR)
+_GAZE_CANNOT_VERIFY = (Reason.NEEDS_COLLEAGUES, Reason.UNLIKE_COLLEAGUES, Reason.NEEDS_WEARING)
 _GAZE_IS_FOREIGN = (Reason.RATE_MISMATCH, Reason.KIND_MISMATCH)
 
 
@@ -20,7 +21,7 @@ class Fusion:
 
     def __init__(self, with_iris: Collection[str], all_have_iris: bool, watch: WearingWatch) -> None:
         self._with_iris, self._all_have_iris, self._watch = with_iris, all_have_iris, watch
-        self.interrupt()
+        self.reset()
 
     def interrupt(self) -> None:
         self._verified: str | None = None
@@ -29,6 +30,7 @@ class Fusion:
     def reset(self) -> None:
         self.interrupt()
         self._watch.reset()
+        self._is_false_alarm = False
 
     def fuse(self, tick: Tick, iris: Finding, gaze: Finding | None, has_cameras: bool) -> Finding:
         """`gaze` is None where no profile holds any. `has_cameras`: whether the stream carries eyes at all."""
@@ -36,6 +38,10 @@ class Fusion:
             return iris._replace(reason=Reason.NEEDS_IRIS)
         if gaze is None or gaze.reason in _GAZE_IS_FOREIGN:
             gaze = self._watch.change_of_wearer(tick, iris) or gaze
+        is_alarmed = gaze is not None and gaze.reason is Reason.WEARER_CHANGED
+        self._is_false_alarm = is_alarmed and (self._is_false_alarm or iris.reason is Reason.MATCH)
+        if gaze and self._is_false_alarm:  # The iris has seen the same person since it began.
+            gaze = gaze._replace(reason=Reason.INCONCLUSIVE)
         if not tick.newest_eyes:  # Gaze can be forged, so the tracking must be unbroken in the cameras too.
             self._verified = None
         finding = self._choose(iris, gaze, has_cameras)
@@ -61,6 +67,6 @@ class Fusion:
             return iris
         if gaze.reason is Reason.MATCH and gaze.candidate in self._with_iris:
             return gaze._replace(reason=Reason.INCONCLUSIVE if has_cameras else Reason.NEEDS_IRIS)
-        if gaze.reason is Reason.NEEDS_COLLEAGUES and self._all_have_iris:
+        if gaze.reason in _GAZE_CANNOT_VERIFY and self._all_have_iris:
             return gaze._replace(reason=Reason.NEEDS_IRIS)
         return iris if has_cameras and gaze.reason.state == "absent" and iris.reason.state != "rejected" else gaze

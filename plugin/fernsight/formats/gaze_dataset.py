@@ -1,4 +1,4 @@
-"""Many people's gaze in one folder: listed in index.csv, or laid out as a folder a person."""
+"""Many people's recordings in one folder: listed in index.csv, or laid out as a folder a person."""
 
 import zipfile
 import zlib
@@ -11,11 +11,13 @@ from fernsight.errors import InputError
 from fernsight.formats.recordings import read_gaze
 from fernsight.formats.tables import LINE, Table
 from fernsight.formats.units import Units
+from fernsight.formats.video_files import VIDEO_SUFFIXES
 from fernsight_biometrics import Gaze
 from fernsight_biometrics.evaluation.dataset import Entry
 
 MAX_ARRAY_BYTES = 500_000_000
-_SUFFIXES = (".npz", ".csv", ".tsv", ".txt", ".pldata")
+_SUFFIXES = (".npz", ".csv", ".tsv", ".txt", ".pldata", *VIDEO_SUFFIXES)
+_COLUMNS = {"file": ("file", "folder"), "subject": ("subject", "person"), "session": ("session",), "task": ("task",)}
 
 
 class Listed(NamedTuple):
@@ -69,8 +71,14 @@ def read_listed(path: Path, units: Units | None = None) -> Gaze:
 
 
 def _indexed(index: Path) -> list[Listed]:
-    table = Table(index, required=["file", "subject"])
-    rows = table.read(texts=[name for name in ("file", "subject", "session", "task") if name in table.columns])
+    table = Table(index, required=["file|folder", "subject|person"], wanted="file, subject")
+    names = {
+        name: found
+        for name, spellings in _COLUMNS.items()
+        if (found := next((s for s in spellings if s in table.columns), None))
+    }
+    cells = table.read(texts=list(names.values()))
+    rows = {name: cells[found] for name, found in names.items()} | {LINE: cells[LINE]}
     blank = [""] * len(rows[LINE])
     listed: dict[Path, Listed] = {}
     for line, file, subject, session, task in zip(

@@ -8,13 +8,26 @@ import pandas as pd
 from fernsight.formats.tables import spreadsheet_text
 from fernsight.storage.files import replacing, write_each
 from fernsight.study import biometrics_plots as plots
+from fernsight.study import iris_report
 from fernsight.study.html_page import Page
 from fernsight_biometrics.evaluation.grid import PUBLISHED, Grid, GridResult
 from fernsight_biometrics.evaluation.honest import HonestResult
+from fernsight_biometrics.evaluation.iris import IrisResult
 from fernsight_biometrics.evaluation.trials import STREAM_S
 
 REPORT, CACHE = "report.html", ".cells"
-_TABLES = {"summary", "scores", "owners", "impostors", "ranks", "accuracy", "roc", "cmc", "features"}
+_TABLES = {
+    *iris_report.TABLES,
+    "summary",
+    "scores",
+    "owners",
+    "impostors",
+    "ranks",
+    "accuracy",
+    "roc",
+    "cmc",
+    "features",
+}
 _WORST = 10
 
 
@@ -33,6 +46,15 @@ class Report:
     def note(self, text: str) -> str:
         self._page.text(text)
         return text
+
+    def add_iris(self, result: IrisResult) -> str:
+        """Returns its summary as text."""
+        iris_report.describe(self._page, self._show, result)
+        self._tables.update(zip(iris_report.TABLES, result, strict=False))
+        figures = (
+            result.summary.set_index("protocol").rename_axis("iris").rename(columns=lambda name: name.replace("_", " "))
+        )
+        return figures.map(lambda cell: figure_text(cell) if isinstance(cell, float) else cell).T.to_string()
 
     def add_honest(self, result: HonestResult, method: str, window_s: float) -> None:
         page = self._page

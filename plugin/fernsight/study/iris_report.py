@@ -1,6 +1,6 @@
 """The iris's part of the report of `evaluate biometrics`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -8,14 +8,32 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from fernsight.formats.gaze_dataset import Listed
 from fernsight.pupils.iris_samples import stream_eyes
 from fernsight.study.html_page import Page
 from fernsight_biometrics import Eyes
-from fernsight_biometrics.evaluation.iris import MOST_IMPOSTORS, READ_S, SETTLE_S, STREAM_S, WINDOW_S, IrisResult
+from fernsight_biometrics.evaluation.iris import (
+    MOST_IMPOSTORS,
+    READ_S,
+    SETTLE_S,
+    STREAM_S,
+    WINDOW_S,
+    IrisResult,
+    Wearing,
+    evaluate_iris,
+)
 from fernsight_biometrics.iris import scale
 
+TABLES = ("iris_summary", "iris_owners", "iris_scores")
+"""The files of an `IrisResult`'s tables."""
 
-def read_beginning(path: Path) -> Eyes:
+
+def evaluate_recordings(filmed: Sequence[Listed], progress: Callable[..., Iterable]) -> IrisResult:
+    wearings = [Wearing(item.subject, _beginning(item.path)) for item in progress(filmed, "Reading eyes")]
+    return evaluate_iris(wearings, progress)
+
+
+def _beginning(path: Path) -> Eyes:
     pieces = stream_eyes(path)
     if (first := next(pieces, None)) is None:
         return Eyes.empty()
@@ -23,8 +41,8 @@ def read_beginning(path: Path) -> Eyes:
     return Eyes.join([first, *takewhile(lambda piece: piece.t[0] < stop, pieces)]).between(-np.inf, stop)
 
 
-def add_iris(page: Page, show: Callable[[pd.DataFrame], None], result: IrisResult) -> dict[str, pd.DataFrame]:
-    """`show` puts a table on the page. Returns the tables to save."""
+def describe(page: Page, show: Callable[[pd.DataFrame], None], result: IrisResult) -> None:
+    """`show` puts a table on the page."""
     page.heading("The iris")
     page.text(
         f"Each owner is enrolled alone, from the first {READ_S} s of an eye video, with the default settings. In the "
@@ -39,7 +57,6 @@ def add_iris(page: Page, show: Callable[[pd.DataFrame], None], result: IrisResul
     page.figure(_histograms(result.scores), "The iris's scores of owners and impostors")
     page.heading("The iris, for each owner")
     show(result.owners)
-    return {"iris_summary": result.summary, "iris_owners": result.owners, "iris_scores": result.scores}
 
 
 def _histograms(scores: pd.DataFrame) -> Figure:

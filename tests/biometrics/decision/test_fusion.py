@@ -9,6 +9,10 @@ import pytest
 from fernsight.pupils.iris_samples import read_frames
 from fernsight.replay.simulation import simulate_eye_frames
 from fernsight_biometrics import Eyes, Gaze, InputError, Profile, Reason, Verifier, assess, enroll
+from fernsight_biometrics.decision.fusion import Fusion
+from fernsight_biometrics.decision.states import Finding
+from fernsight_biometrics.decision.stream import Tick
+from fernsight_biometrics.decision.wearing_watch import WearingWatch
 from fernsight_biometrics.simulation import simulate_gaze
 
 from ...simulated_wearers import wearing
@@ -157,6 +161,16 @@ def test_gaze_learnt_in_this_wearing_notices_a_change_that_the_iris_cannot(alone
         gaze, eyes=replace(eyes, t=gaze.t[looks], pupil=pupil, strip=np.where(is_hidden, 0, eyes.strip))
     )
     assert events[118].state == "verified" and events[-1].reason is reason
+
+
+def test_an_alarm_of_the_gaze_that_the_iris_has_overruled_rejects_nobody_later():
+    def reasons_for(*irises):
+        fusion, tick = Fusion({"Ada"}, True, WearingWatch(None)), Tick(0.0, NO_GAZE, Eyes.empty())
+        alarm = Finding(Reason.WEARER_CHANGED, "Ada")
+        return [fusion.fuse(tick, Finding(iris, "Ada"), alarm, has_cameras=True).reason for iris in irises]
+
+    assert reasons_for(Reason.IRIS_UNCLEAR) == [Reason.WEARER_CHANGED]
+    assert reasons_for(Reason.MATCH, Reason.IRIS_UNCLEAR) == [Reason.MATCH, Reason.IRIS_UNCLEAR]
 
 
 def spoofs():

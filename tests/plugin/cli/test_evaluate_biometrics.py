@@ -12,6 +12,9 @@ from fernsight_biometrics import Population
 from fernsight_biometrics.evaluation import grid
 from fernsight_biometrics.simulation import simulate_gaze
 
+from ...host.recordings import write_video
+from ...simulated_wearers import frames
+
 NAMES = ["=1+1", "<b>", *"cdefgh"]
 QUICK = ["--window", "10", "--trees", "10", "--probe", "10", "--jobs", "1"]
 
@@ -90,3 +93,14 @@ def test_too_few_people_for_the_honest_protocol_still_get_the_papers(dataset, tm
     assert "honest protocol was not run" in (tmp_path / "out" / "report.html").read_text()
     with pytest.raises(bad_input(), match="only 2 people"):
         evaluate(tmp_path, tmp_path / "out", "--protocol", "honest")
+
+
+def test_eye_videos_alone_measure_the_iris(tmp_path):
+    for name, person, seed in ("=Ada", 0, 0), ("=Ada", 0, 1), ("Bo", 5, 1):
+        write_video(tmp_path / "study" / name / f"{seed}" / "eye0.mp4", [gray for _, gray in frames(person, seed)], 20)
+    assert "other wearing" in evaluate(tmp_path / "study", tmp_path / "out").stdout
+    (owner,) = pd.read_csv(tmp_path / "out" / "iris_owners.csv").itertuples()
+    assert (owner.owner, owner.eer, owner.impostor_verified) == ("'=Ada", 0, 0) and owner.owner_verified > 0.8
+    assert (tmp_path / "out" / "report.html").read_text().count("data:image/png") == 1
+    with pytest.raises(bad_input(), match="needs the gaze of two or more"):
+        evaluate(tmp_path / "study", tmp_path / "out", "--protocol", "honest")

@@ -6,15 +6,17 @@ from typer import Argument, Option
 
 from fernsight.cli.options import Method, MethodOption, ReadingOptions, with_shared_options
 from fernsight.cli.terminal import progress
-from fernsight.errors import InputError
+from fernsight.errors import InputError, bad_input
 
 if TYPE_CHECKING:
+    from fernsight.formats.gaze_dataset import Listed
     from fernsight_biometrics.evaluation.honest import Deployment
 
 _DEPLOYED, _GRID = "What the honest protocol deploys", "The paper's protocols"
 
 
 class Protocol(StrEnum):
+    iris = "iris"
     honest = "honest"
     folds = "10-fold"
     route = "route-out"
@@ -65,28 +67,40 @@ def command(
 ) -> None:
     """Measure verification and identification on many people's recordings, beside the paper's protocols."""
     from fernsight.formats.gaze_dataset import list_dataset, read_listed
+    from fernsight.formats.recordings import holds_eye_video, is_eye_video_alone
     from fernsight.study.biometrics_report import CACHE, REPORT, Report, figure_text, prepare
+    from fernsight.study.iris_report import evaluate_recordings
     from fernsight_biometrics.evaluation.dataset import Entry, Runner
     from fernsight_biometrics.evaluation.grid import WINDOWS_S, Grid, check_grid, evaluate_grid
     from fernsight_biometrics.evaluation.honest import TooLittleData, evaluate_honestly
     from fernsight_biometrics.movement.shipped_population import SOURCES
 
     deployment = _deployment(method, colleagues, population, fit_population)
-    listed = list_dataset(dataset)
+    everything = list_dataset(dataset)
+    filmed = [item for item in everything if holds_eye_video(item.path)]
+    listed = [item for item in everything if not is_eye_video_alone(item.path)]
+    chosen = _protocols(protocol, filmed, listed)
+    listed = listed if chosen != [Protocol.iris] else []
     paths = [item.path for item in listed]
     if reading.with_scene:
         gazes = reading.read(paths)
     else:
         gazes = [read_listed(path, reading.units) for path in progress(paths, "Reading")]
     entries = [Entry(*item[:3], gaze) for item, gaze in zip(listed, gazes, strict=True)]
-    chosen = [name.value for name in Protocol if name in (protocol or Protocol)]
-    papers = [name for name in chosen if name != Protocol.honest]
+    papers = [name for name in chosen if name not in (Protocol.iris, Protocol.honest)]
     grid = Grid(sorted(set(window or WINDOWS_S)), papers, list(dict.fromkeys(feature_set or ())), trees, per_window)
     if papers:
         check_grid(entries, grid)
     prepare(output)
 
-    runner, report = Runner(jobs or -1, progress), Report(f"Eye movement biometrics on {dataset.resolve().name}")
+    runner, report = Runner(jobs or -1, progress), Report(f"Biometrics on {dataset.resolve().name}")
+    if Protocol.iris in chosen:
+        try:
+            print(report.add_iris(evaluate_recordings(filmed, progress)))
+        except bad_input() as error:
+            if protocol or not entries:
+                raise
+            print(report.note(f"The iris was not measured: {error}."))
     if Protocol.honest in chosen:
         try:
             result = evaluate_honestly(entries, probe, method.value, runner, deployment)
@@ -110,6 +124,20 @@ def command(
             print(f"paper's {best.protocol}, best accuracy: {cell}; published: {best.published_accuracy:.2f}")
     report.save(output)
     print(f"Wrote {output / REPORT}")
+
+
+def _protocols(asked: list[Protocol] | None, filmed: "list[Listed]", with_gaze: "list[Listed]") -> list[str]:
+    """By default, all that the recordings allow."""
+    chosen = []
+    for name in (name for name in Protocol if name in (asked or Protocol)):
+        recordings, signal = (filmed, "eye videos") if name is Protocol.iris else (with_gaze, "gaze")
+        if len({item.subject for item in recordings}) >= 2:
+            chosen.append(name.value)
+        elif asked:
+            raise InputError(f"the {name} protocol needs the {signal} of two or more people")
+    if not chosen:
+        raise InputError("two or more people need eye videos, or two or more gaze")
+    return chosen
 
 
 def _deployment(method: Method, colleagues: int, population: Path | None, fits: bool) -> "Deployment":
