@@ -9,9 +9,11 @@ from ..kernels import kernel
 WINDOW_S, _SHORTEST_LOOP_S = 2.0, 0.4
 _REMEMBERED = 12_000  # ten minutes of an eye
 _NEAREST_S = 0.06  # another run takes other frames of the same video
-_LEAST_MATCHED, _SHARE_MATCHED = 8, 0.8
+_LEAST_MATCHED, _SHARE_KEPT = 8, 0.85
+_DOUBTFUL, _SURE = 0.78, 0.88  # shares of a window that match; a living eye reaches the first now and then
 # In iris diameters, and as shares of how far the pupil has moved in the window:
-_LEAST_MOVEMENT, _TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.004, 0.2, 0.002, 0.012
+_LEAST_MOVEMENT, _TOLERANCE, _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.003, 0.2, 0.002, 0.012
+_BEND = 0.15  # of a step between two samples
 _SIZE_WEIGHT = 1 / 9  # of squared changes in the pupil's size, which is measured less well than its place
 
 
@@ -28,7 +30,7 @@ class TrackGuard:
     def repeats(self, recent: np.ndarray, since: float) -> bool | None:
         """Takes the track of the last seconds, which is new from `since` on.
 
-        Whether an eye's path of the last WINDOW_S was seen before; None where none has moved enough to tell.
+        Whether an eye's path of the last WINDOW_S was seen before; None where it moved too little, or is in doubt.
         """
         answers = []
         for side, path in _paths(recent).items():
@@ -39,16 +41,29 @@ class TrackGuard:
                 earlier[:, 0] -= earlier[-1, 0] - since + 10
             self._seen[side] = seen = np.concatenate([earlier[-_REMEMBERED:], new])
             window = path[path[:, 0] >= since + 1 - WINDOW_S]
-            movement = np.sqrt(window[:, 1].var() + window[:, 2].var() + window[:, 3].var() * _SIZE_WEIGHT)
-            if len(window) >= _LEAST_MATCHED and movement >= _LEAST_MOVEMENT * window[:, 4].mean():
-                is_loop = _occurs(window, movement, seen, window[-1, 0] - _SHORTEST_LOOP_S)
-                answers.append(is_loop or any(_occurs(window, movement, own, np.inf) for own in self._enrolled))
-        return any(answers) if answers else None
+            if (
+                len(window) >= _LEAST_MATCHED
+                and (movement := _movement(window)) >= _LEAST_MOVEMENT * window[:, 4].mean()
+            ):
+                answers.append(self._is_known(window, movement, seen))
+        return True if True in answers else False if answers and None not in answers else None
+
+    def _is_known(self, window: np.ndarray, movement: float, seen: np.ndarray) -> bool | None:
+        histories = [(seen, window[-1, 0] - _SHORTEST_LOOP_S), *((own, np.inf) for own in self._enrolled)]
+        alike = [history for history in histories if _occurs(window, movement, *history, _DOUBTFUL)]
+        return (any(_occurs(window, movement, *history, _SURE) for history in alike) or None) if alike else False
+
+
+def _movement(window: np.ndarray) -> float:
+    """Without the furthest samples: a false pupil in a blink, which another run does not find, would pass for news."""
+    places = window[:, 1:4] * (1, 1, np.sqrt(_SIZE_WEIGHT))
+    nearest = np.argsort(np.sum((places - np.median(places, axis=0)) ** 2, axis=1))
+    return float(np.sqrt(places[nearest[: round(_SHARE_KEPT * len(places))]].var(axis=0).sum()))
 
 
 def load_kernels() -> None:
     """For a live stream, whose first moving eye must not wait for the compiler."""
-    _occurs(np.ones((2, 5)), 1.0, np.ones((2, 5)), 0.0)
+    _occurs(np.ones((2, 5)), 1.0, np.ones((2, 5)), 0.0, _SURE)
 
 
 def _paths(track: np.ndarray) -> dict[int, np.ndarray]:
@@ -57,7 +72,7 @@ def _paths(track: np.ndarray) -> dict[int, np.ndarray]:
 
 
 @kernel(error_model="numpy")
-def _occurs(window: np.ndarray, movement: float, history: np.ndarray, latest: float) -> bool:
+def _occurs(window: np.ndarray, movement: float, history: np.ndarray, latest: float, share: float) -> bool:
     """Whether the window ends at some sample of the history up to the time `latest`, wherever in the image."""
     count, diameter = len(window), window[:, 4].mean()
     tolerance = min(max(_TOLERANCE * movement, _LEAST_TOLERANCE * diameter), _MOST_TOLERANCE * diameter)
@@ -69,14 +84,16 @@ def _occurs(window: np.ndarray, movement: float, history: np.ndarray, latest: fl
     at, last = 0, latest - (window[-1, 0] - window[anchor, 0])
     while at < len(history) and history[at, 0] <= last:
         # The movement itself must repeat: any two fixations are alike.
-        if _matched_movement(window, history, anchor, at, tolerance) > movement / 2:
+        if _matched_movement(window, history, anchor, at, tolerance, share) > movement / 2:
             return True
         at += 1
     return False
 
 
 @kernel(error_model="numpy")
-def _matched_movement(window: np.ndarray, history: np.ndarray, anchor: int, at: int, tolerance: float) -> float:
+def _matched_movement(
+    window: np.ndarray, history: np.ndarray, anchor: int, at: int, tolerance: float, share: float
+) -> float:
     """With those two samples laid on each other: how far the matching samples lie apart, or 0 if too few match."""
     lag, dx, dy = (
         window[anchor, 0] - history[at, 0],
@@ -93,14 +110,30 @@ def _matched_movement(window: np.ndarray, history: np.ndarray, anchor: int, at: 
             old -= 1
         if abs(history[old, 0] - when) > _NEAREST_S:
             continue
-        error = (x - history[old, 1] - dx) ** 2 + (y - history[old, 2] - dy) ** 2
-        if error + _SIZE_WEIGHT * (size - history[old, 3]) ** 2 < tolerance**2:
+        if _distance_from_path(history, old, x - dx, y - dy, size) < tolerance:
             matched, squares = matched + 1, squares + x * x + y * y + _SIZE_WEIGHT * size * size
             x_sum, y_sum, size_sum = x_sum + x, y_sum + y, size_sum + size
         else:
             missed += 1
-            if missed > (1 - _SHARE_MATCHED) * count:
+            if missed > (1 - share) * count:
                 return 0.0
-    if matched < max(_LEAST_MATCHED, 0.4 * count, _SHARE_MATCHED * (matched + missed)):
+    if matched < max(_LEAST_MATCHED, 0.4 * count, share * (matched + missed)):
         return 0.0
     return np.sqrt(max(squares / matched - (x_sum**2 + y_sum**2 + _SIZE_WEIGHT * size_sum**2) / matched**2, 0.0))
+
+
+@kernel(error_model="numpy")
+def _distance_from_path(history: np.ndarray, at: int, x: float, y: float, size: float) -> float:
+    """From the lines to that sample's neighbours: another run takes the frames between them, in a saccade too."""
+    off_x, off_y, off_size = x - history[at, 1], y - history[at, 2], size - history[at, 3]
+    least = square = off_x**2 + off_y**2 + _SIZE_WEIGHT * off_size**2
+    for other in (at - 1, at + 1):
+        if 0 <= other < len(history) and abs(history[other, 0] - history[at, 0]) <= _NEAREST_S:
+            step_x, step_y = history[other, 1] - history[at, 1], history[other, 2] - history[at, 2]
+            step_size = history[other, 3] - history[at, 3]
+            length = step_x**2 + step_y**2 + _SIZE_WEIGHT * step_size**2 + 1e-12
+            along = off_x * step_x + off_y * step_y + _SIZE_WEIGHT * off_size * step_size
+            part = min(max(along / length, 0.0), 1.0)
+            # A saccade's path is curved, and its frames are blurred.
+            least = min(least, square - 2 * part * along + part**2 * length - _BEND**2 * length * (0 < part < 1))
+    return np.sqrt(max(least, 0.0))

@@ -1,3 +1,4 @@
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,8 @@ from PIL import Image
 
 import fernsight
 from fernsight.errors import InputError
+from fernsight.formats.eye_video import open_eye_video
+from fernsight.pupils.iris_samples import read_frames
 from fernsight.replay.simulation import simulate_eye_frames
 from fernsight_biometrics import Gaze, Verifier, enroll
 from fernsight_biometrics.simulation import simulate_gaze
@@ -50,3 +53,15 @@ def test_the_manuals_example(tmp_path, monkeypatch, capsys):
     page = (Path(__file__).parents[3] / "docs" / "iris.md").read_text("utf-8")
     exec(page.split("```python\n")[1].split("```")[0], {})
     assert capsys.readouterr().out.splitlines()[-1] == "verified match iris"
+
+
+def test_a_real_enrolments_video_is_not_verified_from_its_other_frames(shared_data):
+    frames = [
+        frame.gray for frame in islice(open_eye_video(shared_data / "videos/pupil-core-192-a.avi").frames(), 2400)
+    ]
+    enrolled, again = (read_frames(((n / 120, gray) for n, gray in enumerate(frames[first:])), 0) for first in (0, 3))
+    verifier = Verifier(enroll([], eyes=[enrolled]))
+    for start in np.arange(0, 16, 1.3):
+        verifier.reset()
+        events = verifier.feed(Gaze.empty(), eyes=again.between(start, start + 8).shifted(0.3 - start))
+        assert "verified" not in {event.state for event in events}, start
