@@ -46,12 +46,16 @@ class TrackGuard:
                 and (movement := _movement(window)) >= _LEAST_MOVEMENT * window[:, 4].mean()
             ):
                 answers.append(self._is_known(window, movement, seen))
-        return True if True in answers else False if answers and None not in answers else None
+        if any(answers):
+            return True
+        return None if not answers or None in answers else False
 
     def _is_known(self, window: np.ndarray, movement: float, seen: np.ndarray) -> bool | None:
         histories = [(seen, window[-1, 0] - _SHORTEST_LOOP_S), *((own, np.inf) for own in self._enrolled)]
         alike = [history for history in histories if _occurs(window, movement, *history, _DOUBTFUL)]
-        return (any(_occurs(window, movement, *history, _SURE) for history in alike) or None) if alike else False
+        if any(_occurs(window, movement, *history, _SURE) for history in alike):
+            return True
+        return None if alike else False
 
 
 def _movement(window: np.ndarray) -> float:

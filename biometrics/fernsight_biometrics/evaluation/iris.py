@@ -111,10 +111,11 @@ def _scores(verifier: Verifier, probe: Eyes) -> list[float]:
 def _states(verifier: Verifier, *probes: Eyes) -> Iterator[list[str]]:
     """Streams them with no gap between. For each, the state after each of its seconds."""
     verifier.reset()
-    verifier.feed(Gaze.empty(), clock := 0)
+    start = 0
+    verifier.feed(Gaze.empty(), start)
     for probe in probes:
-        eyes, clock = probe.between(0, _length_s(probe)).shifted(clock), clock + _length_s(probe)
-        steps = range(clock - _length_s(probe), clock)
+        steps = range(start, start + _length_s(probe))
+        eyes, start = probe.between(0, len(steps)).shifted(start), steps.stop
         yield [event.state for at in steps for event in verifier.feed(Gaze.empty(), at + 1, eyes.between(at, at + 1))]
 
 

@@ -141,6 +141,7 @@ def _protocols(asked: list[Protocol] | None, filmed: "list[Listed]", with_gaze: 
 
 
 def _deployment(method: Method, colleagues: int, population: Path | None, fits: bool) -> "Deployment":
+    from fernsight.storage.files import read_limited
     from fernsight_biometrics import Population
     from fernsight_biometrics.evaluation.honest import Deployment
     from fernsight_biometrics.storage import MAX_BYTES
@@ -151,7 +152,6 @@ def _deployment(method: Method, colleagues: int, population: Path | None, fits: 
         raise InputError("the paper's method trains on colleagues, so it needs some, and takes no --fit-population")
     if population is None:
         return Deployment(colleagues, None, fits)
-    with population.open("rb") as file:
-        given = Population.from_bytes(file.read(MAX_BYTES + 1))
+    given = Population.from_bytes(read_limited(population, MAX_BYTES))
     given.require_current()
     return Deployment(colleagues, given)
